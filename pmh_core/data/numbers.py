@@ -2,6 +2,7 @@
 
 import numbers
 import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -72,6 +73,10 @@ def _numbers(table: Table, column: str, options: Data) -> Floats:
 
 
 def _parse(table: Table, column: str, text: pd.Series, options: Data) -> Floats:
+    with suppress(ValueError):  # most columns hold plain numbers, and their first rows show that a point is decimal
+        plain = _as_floats(text)
+        if not _fits(text.head(1000))["comma"].all() or not text.str.contains(".", regex=False).any():
+            return plain
     if text.isin(YES | NO).any() and text.isin(YES | NO | {"0", "1"}).all():
         return np.asarray(text.isin(YES | {"1"}), float)
     factor = np.ones(len(text))
@@ -94,8 +99,11 @@ def _parse(table: Table, column: str, text: pd.Series, options: Data) -> Floats:
     decimal, _ = _MARKS[_style(table, column, text, options)]
     if text.str.contains(rf"[^-+0-9e{decimal}]").any():
         text = text.str.replace(rf"[^-+0-9e{decimal}]", "", regex=True)
-    values: Floats = text.str.replace(decimal, ".").str.lstrip("+").astype("float64[pyarrow]").to_numpy(float)
-    return values * factor
+    return _as_floats(text.str.replace(decimal, ".").str.lstrip("+")) * factor
+
+
+def _as_floats(text: pd.Series) -> Floats:
+    return text.astype("float64[pyarrow]").to_numpy(float)
 
 
 def _fits(text: pd.Series) -> dict[str, Flags]:

@@ -69,9 +69,7 @@ def _grid(text: str, separator: str, width: int) -> pd.DataFrame:
             fix="Remove it, or save the file again from a spreadsheet.",
             part="data",
         )
-    grid = even.to_pandas(types_mapper=lambda _: _TEXT).set_axis(
-        np.setdiff1d(np.arange(rows), list(uneven))[: len(even)]
-    )
+    grid = even.to_pandas(types_mapper=lambda _: _TEXT).set_axis(np.delete(np.arange(rows), list(uneven))[: len(even)])
     if uneven:
         split = [_split(line, separator) for line in uneven.values()]
         padded = [[*(cells + [""] * width)[:width], "".join(cells[width:])] for cells in split]

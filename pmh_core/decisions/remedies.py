@@ -115,10 +115,8 @@ def _fit_without(
 ) -> tuple[float, float]:
     outcomes, patients = study.cohort.outcomes.subset(np.flatnonzero(fold != left_out))
     cases, others = patients[: outcomes.cases], patients[outcomes.cases :] - study.cohort.outcomes.cases
-    parts = (
-        Prediction(p.score[:, k], p.risk[:, k]) for p, k in ((predictions.cases, cases), (predictions.others, others))
-    )
-    return fit_update(weigh(outcomes), Predictions(next(parts), next(parts)), with_slope=with_slope)
+    training = Predictions(predictions.cases.take(cases), predictions.others.take(others))
+    return fit_update(weigh(outcomes), training, with_slope=with_slope)
 
 
 def _recalibrated(study: Study, predictions: Predictions, updates: np.ndarray) -> Predictions:

@@ -1,18 +1,20 @@
 """Discrimination in detail: the ROC curve, the AUC over follow-up, and the concordance indices."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from pmh_core.engine.evaluation import evaluate
 from pmh_core.engine.study import Study
 from pmh_core.engine.tables import estimates
 from pmh_core.engine.validation import estimable
-from pmh_core.measures.arrays import Floats, Ints
-from pmh_core.measures.auc import Ranking, ranks
-from pmh_core.measures.bootstrap import Resamples
+from pmh_core.measures.auc import ranks
 from pmh_core.measures.concordance import Concordance
 from pmh_core.measures.outcomes import arrange
+from pmh_core.measures.performance import Request
+from pmh_core.measures.predictions import Predictions
 from pmh_core.parallel import Progress, stage, unwatched
 
 _ROC_STEPS = 200
@@ -29,9 +31,9 @@ class Discrimination:
 def discrimination(study: Study, progress: Progress = unwatched) -> Discrimination:
     """Of the model in use. An update keeps the order of patients, so the published model's is the same."""
     outcomes, score = study.cohort.outcomes, study.predictions[study.in_use].score
-    indices = study.resamples.replicate(Concordance(outcomes, score).harrell_and_uno, stage(progress, 0, 0.3))
+    indices = Concordance(outcomes, score).replicates(study.resamples, stage(progress, 0, 0.3))
     concordance = pd.DataFrame({"measure": ["harrell_c", "uno_c"]} | estimates(indices))
-    return Discrimination(_roc(study), _auc_over_time(study, score, stage(progress, 0.3, 1)), concordance)
+    return Discrimination(_roc(study), _auc_over_time(study, stage(progress, 0.3, 1)), concordance)
 
 
 def _roc(study: Study) -> pd.DataFrame:
@@ -52,21 +54,16 @@ def _roc(study: Study) -> pd.DataFrame:
     return pd.concat([start, pd.DataFrame(curve).iloc[kept]], ignore_index=True)
 
 
-def _auc_over_time(study: Study, score: Floats, progress: Progress) -> pd.DataFrame:
+def _auc_over_time(study: Study, progress: Progress) -> pd.DataFrame:
     outcomes, rows = study.cohort.outcomes, []
     if outcomes.kind != "binary":
-        last = max(outcomes.horizon, float(np.quantile(outcomes.time, 0.9)))
-        times = np.linspace(0, last, _TIMES + 1)[1:]
+        times = np.linspace(0, max(outcomes.horizon, float(np.quantile(outcomes.time, 0.9))), _TIMES + 1)[1:]
         times[np.argmin(np.abs(times - outcomes.horizon))] = outcomes.horizon
         for k, time in enumerate(times):
-            order: Ints = np.arange(outcomes.patients)
-            resamples = study.resamples
-            if time != outcomes.horizon:
-                then, order = arrange(outcomes.kind, outcomes.time, outcomes.status, time)
-                resamples = Resamples(then, resamples.count, resamples.seed)
-            if estimable(resamples.outcomes):
-                cases, others = np.split(score[np.newaxis, order], [resamples.outcomes.cases], axis=1)
-                ranking = Ranking(resamples.outcomes, cases, others)
-                replicates = resamples.replicate(ranking.auc, stage(progress, k / _TIMES, (k + 1) / _TIMES))
-                rows.append([time, *(column[0] for column in estimates(replicates).values())])
+            then, order = arrange(outcomes.kind, outcomes.time, outcomes.status, time)
+            if estimable(then):
+                predictions = partial(Predictions.single, study.predictions[study.in_use].take(order), then.cases)
+                share = stage(progress, k / _TIMES, (k + 1) / _TIMES)
+                found = evaluate(study.resamples.for_outcomes(then), [[predictions]], Request(["auc"]), share)
+                rows.append([time, *(column[0] for column in estimates(found.replicates["auc"]).values())])
     return pd.DataFrame(rows, columns=["time", "estimate", "lower", "upper"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from pmh_core.limits import Limit
 from pmh_core.measures.arrays import Floats
+from pmh_core.measures.auc import LARGE_COHORT
 from pmh_core.measures.bootstrap import Resamples
 from pmh_core.measures.performance import Request, Scorecard
 from pmh_core.measures.predictions import Predictions
@@ -16,7 +17,7 @@ from pmh_core.parallel import THREADS, Progress, parallel_map, stage, unwatched
 Family = Sequence[Callable[[], Predictions]]
 
 _BATCH_BYTES = 64 * 2**20
-_LARGE_BATCH_BYTES = 400 * 2**20  # for a large cohort, where it takes this much for scenarios to share their passes
+_LARGE_BATCH_BYTES = 256 * 2**20  # for a large cohort, where it takes this much for scenarios to share their passes
 
 
 @dataclass(frozen=True)
@@ -33,24 +34,32 @@ def evaluate(
     Limit.VALUES_MILLIONS.check(
         total * (1 + resamples.count) * len(request.measures) * max(len(request.thresholds), 1) / 1e6
     )
-    # Numbers a patient that a scenario keeps besides its means: for the sort, and for a regression or Cox line.
-    fitted_rows = 2 + bool({"slope", "intercept"} & set(request.measures)) * (
-        12 if resamples.outcomes.kind == "survival" else 3
-    )
-    each = 8 * patients * (request.rows + fitted_rows)
-    size = max(_BATCH_BYTES // each, min(_LARGE_BATCH_BYTES // each, (12 if resamples.count else 3) * THREADS), 1)
     parts: list[Evaluation] = []
     done = 0
-    for batch in _batches(families, min(size, 128)):
+    for batch in _batches(families, _batch_size(resamples, request)):
         start, done = done, done + sum(map(len, batch))
         parts.append(_evaluate_batch(resamples, batch, request, stage(progress, start / total, done / total)))
     replicates = {name: np.concatenate([part.replicates[name] for part in parts]) for name in parts[0].replicates}
     return Evaluation(replicates, [clipped for part in parts for clipped in part.clipped])
 
 
+def _by_placements(resamples: Resamples) -> bool:
+    return resamples.count > 0 and resamples.outcomes.patients >= LARGE_COHORT
+
+
+def _batch_size(resamples: Resamples, request: Request) -> int:
+    """How many scenarios are held at once."""
+    numbers = request.rows + (1 if _by_placements(resamples) else 2)  # that a scenario keeps for each patient
+    if {"slope", "intercept"} & set(request.measures):
+        numbers += 11 if resamples.outcomes.kind == "survival" else 1
+    each = 8 * numbers * resamples.outcomes.patients
+    shared_passes = min(_LARGE_BATCH_BYTES // each, (12 if resamples.count else 3) * THREADS)
+    return min(max(_BATCH_BYTES // each, shared_passes, 2), 128)
+
+
 def _batches(families: Sequence[Family], size: int) -> Iterator[list[Family]]:
     batch: list[Family] = []
-    longest = max(size // THREADS, 1)
+    longest = max(size // THREADS, 2)
     for family in (whole[k : k + longest] for whole in families for k in range(0, len(whole), longest)):
         if sum(map(len, batch)) + len(family) > size:
             yield batch
@@ -61,7 +70,7 @@ def _batches(families: Sequence[Family], size: int) -> Iterator[list[Family]]:
 
 def _evaluate_batch(resamples: Resamples, families: list[Family], request: Request, progress: Progress) -> Evaluation:
     firsts = np.cumsum([0, *map(len, families)])
-    card = Scorecard(resamples.cohort, request, firsts[-1])
+    card = Scorecard(resamples.cohort, request, firsts[-1], by_placements=_by_placements(resamples))
 
     def enter(k: int) -> None:
         card.enter(firsts[k], (predict() for predict in families[k]))

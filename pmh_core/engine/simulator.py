@@ -1,7 +1,6 @@
 """The predictions that the model would give in a scenario."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -72,27 +71,6 @@ class Simulator:
         share = outcomes.cases / outcomes.patients
         clipped = {name: share * case_clipped[name] + (1 - share) * other_clipped[name] for name in case_clipped}
         return Predictions(cases, others, without_event, scenario.get(EVENT_RATE), clipped)
-
-    def predict_each(self, scenarios: Sequence[Scenario]) -> list[Predictions]:
-        """Scenarios with the same parameters, in one pass over the formula."""
-        stacked: Any = {p: np.array([scenario[p] for scenario in scenarios])[:, None, None] for p in scenarios[0]}
-        whole = self.predict(stacked)
-        arrays = (
-            whole.cases.score,
-            whole.cases.risk,
-            whole.others.score,
-            whole.others.risk,
-            whole.case_risk_without_event,
-        )
-
-        def own(array: Any, k: int) -> Any:
-            return array[k] if np.ndim(array) == 3 else array
-
-        parts = [[own(array, k) for array in arrays] for k in range(len(scenarios))]
-        return [
-            Predictions(Prediction(*part[:2]), Prediction(*part[2:4]), part[4], scenario.get(EVENT_RATE))
-            for part, scenario in zip(parts, scenarios, strict=True)
-        ]
 
     def _predict(
         self, scenario: Scenario, part: int, with_event: bool, correction: Correction | None

@@ -58,7 +58,7 @@ class Study:
         return dataclasses.replace(self, analysis=analysis)
 
     def without_resamples(self) -> "Study":
-        return dataclasses.replace(self, resamples=Resamples(self.cohort.outcomes, 0, self.resamples.seed))
+        return dataclasses.replace(self, resamples=self.resamples.with_count(0))
 
     def subset(self, patients: Ints) -> "Study":
         """Some of the patients, resampled among themselves, with the models as they were fitted on all."""
@@ -66,6 +66,6 @@ class Study:
         position = np.empty(len(cohort.table.cells), np.intp)
         position[self.cohort.rows[patients]] = patients
         order = position[cohort.rows]
-        predictions = {name: Prediction(p.score[order], p.risk[order]) for name, p in self.predictions.items()}
+        predictions = {name: prediction.take(order) for name, prediction in self.predictions.items()}
         resamples = Resamples(cohort.outcomes, self.resamples.count, self.resamples.seed)
         return Study(self.analysis, cohort, self.models, predictions, resamples)

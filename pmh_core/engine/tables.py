@@ -9,6 +9,8 @@ from pmh_core.measures.bootstrap import MOST_UNDEFINED, interval, undefined_shar
 from pmh_core.measures.names import MEASURES
 from pmh_core.wording import listing, percent
 
+CHANGE_COLUMNS = ("change", "change_lower", "change_upper")
+
 
 def estimates(replicates: Floats, names: tuple[str, str, str] = ("estimate", "lower", "upper")) -> dict[str, Floats]:
     """The estimate and its 95% interval, flattened. What is undefined is NaN."""
@@ -17,11 +19,15 @@ def estimates(replicates: Floats, names: tuple[str, str, str] = ("estimate", "lo
 
 
 @np.errstate(invalid="ignore")
-def estimates_and_changes(replicates: Floats, unchanged: Floats) -> dict[str, Floats]:
-    """The change is paired: it is taken within each resample."""
+def paired_change(replicates: Floats, unchanged: Floats) -> Floats:
+    """Taken within each resample. What is only rounding counts as none."""
     change = replicates - unchanged
-    change[np.abs(change) < 1e-13] = 0
-    return estimates(replicates) | estimates(change, ("change", "change_lower", "change_upper"))
+    change[np.abs(change) < 1e-12] = 0
+    return change
+
+
+def estimates_and_changes(replicates: Floats, unchanged: Floats) -> dict[str, Floats]:
+    return estimates(replicates) | estimates(paired_change(replicates, unchanged), CHANGE_COLUMNS)
 
 
 def undefined_notes(replicates: Mapping[str, Floats], where: str) -> list[str]:

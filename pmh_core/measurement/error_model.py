@@ -51,18 +51,16 @@ class ErrorModel:
 
     def is_random(self, scenario: Scenario) -> bool:
         kinds = YES_NO if self.no_yes else ("sigma",)
-        return any(
-            _differ(value_of(scenario, k, self.name, event), NEUTRAL[k]) for k in kinds for event in (False, True)
-        )
+        return any(value_of(scenario, k, self.name, event) != NEUTRAL[k] for k in kinds for event in (False, True))
 
     def is_differential(self, scenario: Scenario) -> bool:
         return any(
-            p.with_event and p.predictor == self.name and _differ(value, value_of(scenario, p.kind, self.name))
+            p.with_event and p.predictor == self.name and value != value_of(scenario, p.kind, self.name)
             for p, value in scenario.items()
         )
 
     def is_neutral(self, scenario: Scenario, with_event: bool = False) -> bool:
-        differs = any(_differ(value_of(scenario, k, self.name, with_event), value) for k, value in NEUTRAL.items())
+        differs = any(value_of(scenario, k, self.name, with_event) != value for k, value in NEUTRAL.items())
         return not differs and not self.heterogeneity.round_to
 
     def measure(
@@ -93,12 +91,6 @@ class ErrorModel:
         if proportional:
             return x**theta * np.exp(psi if z is None else psi + sigma * z)
         return psi + theta * x if z is None else sigma * z + (psi + theta * x)
-
-
-def _differ(first: float | Floats, second: float | Floats) -> bool:
-    """A parameter is an array when several scenarios are worked out at once."""
-    unequal = first != second
-    return unequal if isinstance(unequal, bool) else bool(unequal.any())
 
 
 def _no_and_yes(cohort: Cohort, name: str, predictor: Predictor) -> tuple[float, float]:

@@ -3,37 +3,52 @@
 import numpy as np
 
 from pmh_core.errors import InputError
-from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes, prefetch
+from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes
 from pmh_core.measures.outcomes import Outcomes
 from pmh_core.measures.weights import Weights
 
 # A sort key holds the score above the patient's number, because sorting values is several times faster than argsort.
 _PATIENT_BITS = 24
 _PATIENT_MASK = 2**_PATIENT_BITS - 1
-_LOOK_AHEAD = 24
 _STEPS = 2**37
+# From here on, a resample's AUC is taken from the placements. The share of its variance that they miss is about 1 / n.
+LARGE_COHORT = 50_000
 
 
 class Ranking:
     """One sort of all nodes of all patients with known status, which then serves every resample."""
 
-    def __init__(self, outcomes: Outcomes, case_scores: Floats, other_scores: Floats, only: Ints | None = None) -> None:
-        """`only`: the counts of the one resample that it will serve; a third of the patients are not in that."""
+    def __init__(self, outcomes: Outcomes, case_scores: Floats, other_scores: Floats) -> None:
         if outcomes.patients > _PATIENT_MASK:
             raise InputError(f"PMH can rank at most {_PATIENT_MASK:,} patients.", fix="Use a random sample.")
         self._keys = _sort_keys(np.ascontiguousarray(case_scores), np.ascontiguousarray(other_scores), outcomes.known)
-        if only is not None:
-            self._keys = _present(self._keys, only.ravel())
         self._keys.sort()
         self._node_pairs = len(case_scores) * len(other_scores)
 
     @np.errstate(invalid="ignore", divide="ignore")
     def auc(self, weights: Weights) -> Floats:
         outcomes = weights.outcomes
-        event_free = weights.event_free.astype(weights.event.dtype)
-        concordant, controls = _concordant(self._keys, weights.counts, weights.event, event_free, outcomes.cases)
+        concordant, controls = _concordant(
+            self._keys, weights.counts, weights.inverse, outcomes.period, outcomes.cases, outcomes.events
+        )
         pairs = weights.observed * (1 - weights.observed) * outcomes.patients**2 * self._node_pairs
         return np.where(controls > 0, concordant / pairs, np.nan)
+
+    @np.errstate(invalid="ignore", divide="ignore")
+    def write_placements(self, cohort: Weights, placements: Floats) -> None:
+        """DeLong's placements, less half of the AUC: their mean in the cases and that in the controls add up to it.
+
+        A case's placement is the share of controls that rank below it; a control's, the share of cases above it.
+        """
+        outcomes, observed = cohort.outcomes, cohort.observed[0]
+        placements[:] = 0
+        concordant = _place(self._keys, cohort.inverse.ravel(), outcomes.period, outcomes.cases, placements)
+        case_weight, control_weight = np.array([observed, 1 - observed]) * outcomes.patients
+        placements[: outcomes.cases] /= control_weight * self._node_pairs
+        controls = placements[outcomes.cases :]
+        controls /= -case_weight * self._node_pairs
+        controls += 1
+        placements -= concordant / (case_weight * control_weight * self._node_pairs) / 2
 
 
 def ranks(score: Floats) -> Ints:
@@ -66,43 +81,57 @@ def _sort_keys(case_scores: Floats, other_scores: Floats, known: int) -> Ints:
 
 
 @kernel
-def _present(keys: Ints, counts: Ints) -> Ints:
-    kept = 0
-    for key in keys:
-        keys[np.uint64(kept)] = key
-        kept += counts[np.uint64(key & _PATIENT_MASK)] > 0
-    return keys[:kept]
+def _place(keys: Ints, inverse: Floats, period: Ints, cases: int, below: Floats) -> float:
+    """Adds up the weight of the other group below each patient's nodes, ties half. Gives that of concordant pairs."""
+    cases_below = controls_below = concordant = 0.0
+    first = 0
+    while first < len(keys):
+        stop, tied_cases, tied_controls = first, 0.0, 0.0
+        while stop < len(keys) and keys[stop] >> _PATIENT_BITS == keys[first] >> _PATIENT_BITS:
+            patient = np.uint64(keys[stop] & _PATIENT_MASK)
+            weight, is_case = inverse[period[patient]], np.float64(patient < cases)
+            tied_cases += is_case * weight
+            tied_controls += (1 - is_case) * weight
+            stop += 1
+        for_case, for_control = controls_below + tied_controls / 2, cases_below + tied_cases / 2
+        for k in range(first, stop):
+            patient = np.uint64(keys[k] & _PATIENT_MASK)
+            below[patient] += for_case if patient < cases else for_control
+        concordant += tied_cases * for_case
+        cases_below, controls_below, first = cases_below + tied_cases, controls_below + tied_controls, stop
+    return concordant
 
 
 @kernel
-def _concordant(keys: Ints, counts: Ints, event: Floats, event_free: Floats, cases: int) -> tuple[Floats, Floats]:
+def _concordant(
+    keys: Ints, counts: Ints, inverse: Floats, period: Ints, cases: int, events: int
+) -> tuple[Floats, Floats]:
     """The weight of concordant pairs, and of the controls. Within a tie the keys put the cases first."""
-    resamples = lanes(event)
+    resamples, event_free = lanes(inverse), inverse[-2]
     free_below = aligned_zeros(1, resamples, np.int32)[0]
     sums = aligned_zeros(3, resamples, np.float64)
     competing_below, concordant, tied_cases = sums[0], sums[1], sums[2]
     in_tie = False
     for k in range(len(keys)):
         patient = np.uint64(keys[k] & _PATIENT_MASK)
-        for line in range(0, resamples - 1, 64):  # a large cohort's counts are far from the cache
-            prefetch(counts, (keys[min(k + _LOOK_AHEAD, len(keys) - 1)] & _PATIENT_MASK) * resamples + line)
         tie_goes_on = k + 1 < len(keys) and keys[k + 1] >> _PATIENT_BITS == keys[k] >> _PATIENT_BITS
-        if patient >= len(event):
+        if patient >= events:
             for b in range(resamples):
                 free_below[b] += counts[patient, b]
         elif patient >= cases:
+            own = period[patient]
             for b in range(resamples):
-                competing_below[b] += event[patient, b]
+                competing_below[b] += counts[patient, b] * inverse[own, b]
         else:
             # A tied case takes half of the controls below the tie now, and half of those up to its end later.
-            share = 0.5 if tie_goes_on else 1.0
+            own, share = period[patient], 0.5 if tie_goes_on else 1.0
             for b in range(resamples):
                 below = free_below[b] * np.float64(event_free[b]) + competing_below[b]
-                concordant[b] += share * event[patient, b] * below
+                concordant[b] += share * (counts[patient, b] * inverse[own, b]) * below
             if tie_goes_on:
                 in_tie = True
                 for b in range(resamples):
-                    tied_cases[b] += event[patient, b]
+                    tied_cases[b] += counts[patient, b] * inverse[own, b]
         if in_tie and not tie_goes_on:
             in_tie = False
             for b in range(resamples):

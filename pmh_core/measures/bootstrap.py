@@ -1,5 +1,6 @@
 """Resamples of patients as vectors of counts, and percentile intervals from them."""
 
+import copy
 import math
 from collections.abc import Callable
 
@@ -23,17 +24,38 @@ class Resamples:
         self.outcomes = outcomes
         self.count = count
         self.seed = seed
-        self.blocks = range(math.ceil(count / BLOCK))
         self.cohort = weigh(outcomes)
-        self._kept: dict[int, Ints] = {}
+        self._counts: dict[int, Ints] = {}
+        self._weights: dict[int, Weights] = {}
+
+    def with_count(self, count: int) -> "Resamples":
+        """More or fewer of the same resamples."""
+        other = copy.copy(self)
+        other.count = count
+        return other
+
+    @property
+    def blocks(self) -> range:
+        return range(math.ceil(self.count / BLOCK))
+
+    def for_outcomes(self, outcomes: Outcomes) -> "Resamples":
+        """For as many patients in another order, such as these at another horizon. The counts are not drawn again."""
+        other = Resamples(outcomes, self.count, self.seed)
+        other._counts = self._counts
+        return other
 
     def block(self, index: int) -> Weights:
-        counts = self._kept.get(index)
+        if index in self._weights:
+            return self._weights[index]
+        counts = self._counts.get(index)
         if counts is None:
             counts = draw_counts(self.outcomes.patients, np.random.Generator(np.random.SFC64([self.seed, index])))
             if (index + 1) * counts.nbytes <= (_USUAL_KEPT_BYTES if index < _USUAL_BLOCKS else _MORE_KEPT_BYTES):
-                self._kept[index] = counts
-        return weigh(self.outcomes, counts)
+                self._counts[index] = counts
+        weights = weigh(self.outcomes, counts)
+        if index in self._counts and weights.inverse.nbytes < counts.nbytes / 4:
+            self._weights[index] = weights
+        return weights
 
     def replicate(self, measure: Callable[[Weights], Floats], progress: Progress = unwatched) -> Floats:
         """A measure whose last axis is the resample, in the cohort and in every resample."""

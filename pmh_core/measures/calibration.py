@@ -9,97 +9,86 @@ from pmh_core.measures.arrays import Floats
 from pmh_core.measures.cox import CoxLine
 from pmh_core.measures.influence import pseudo_values
 from pmh_core.measures.knots import Knots
-from pmh_core.measures.links import link_for, usable
+from pmh_core.measures.links import link_for
 from pmh_core.measures.regression import Family
 from pmh_core.measures.weights import Weights
+
+Rows = tuple[Floats, Floats, Floats]  # the knots, and the response and total weight at each
+# Knots a standard deviation. A single resample that stands in for the cohort gives one value among thousands.
+_FINE, _ONE_OF_MANY, _COARSE = 2048, 48, 6
 
 
 class RegressionLine:
     """Logistic regression of a binary outcome, or cloglog regression of pseudo-values. Infinite scores are left out.
 
-    The estimate uses every score. A resample is refitted on knots, and moved by the gap between the two fits.
+    The estimate is fitted on knots so fine that seven digits hold. A resample is fitted on coarse ones, and moved by
+    the gap between the cohort's two fits.
     """
 
     @np.errstate(all="ignore")
     def __init__(self, cohort: Weights, scores: tuple[Floats, Floats], event_rate: float | None = None) -> None:
-        outcomes = cohort.outcomes
-        self._cohort = cohort
-        self._event_rate = event_rate
-        self._binary = outcomes.kind == "binary"
-        self._family = Family.BINOMIAL if self._binary else Family.CLOGLOG_LEAST_SQUARES
-        self._responses = np.split(pseudo_values(outcomes), [outcomes.cases])
-        self._scores = scores
-        self._knots = Knots(scores, per_sd=48 if cohort.resampled else 6)
-        self._centre = self._knots.centre
+        kind = cohort.outcomes.kind
+        self._cohort, self._scores, self._event_rate = cohort, scores, event_rate
+        self._pseudo = None if kind == "binary" else pseudo_values(cohort.outcomes)
+        self._family = Family.BINOMIAL if kind == "binary" else Family.CLOGLOG_LEAST_SQUARES
+        fine = Knots(scores, _FINE if cohort.counts.min() else _ONE_OF_MANY)
+        self._fine_rows, self._centre, self._varies = self._rows(fine, cohort), fine.centre, fine.spread > 1e-9
         observed = cohort.observed if event_rate is None else np.array([event_rate])
-        self._flat = float(link_for(outcomes.kind).score(observed)[0])
+        self._flat = float(link_for(kind).score(observed)[0])
 
     @cached_property
     def slope(self) -> float:
-        return float(self._line[1][1]) if self._knots.spread > 1e-9 else np.nan
+        return float(self._line[1]) if self._varies else np.nan
 
     @cached_property
     def intercept(self) -> float:
-        return float(self._level[1][0])
+        return float(self._fit(*self._fine_rows, np.array([self._flat - self._centre]))[0, 0])
 
     def updated_intercept(self, slope: float) -> float:
         """The one that makes the expected risk equal the observed."""
-        score, response, total = self._rows()
-        family = Family.BINOMIAL if self._binary else Family.CLOGLOG_MEAN
+        score, response, total = self._fine_rows
+        family = Family.BINOMIAL if self._pseudo is None else Family.CLOGLOG_MEAN
         start = np.array([self._flat - slope * self._centre])
         return float(regression.fit(family, np.ones((1, len(score))), response, total, start, slope * score)[0, 0])
 
     def slopes(self, weights: Weights) -> Floats:
-        on_knots = self._line[0]
-        return self._fit_on_knots(weights, on_knots)[:, 1] - on_knots[1] + self.slope
+        return self.slope + self._deviations(weights, self._line)[:, 1]
 
     def intercepts(self, weights: Weights) -> Floats:
-        on_knots = self._level[0]
-        return self._fit_on_knots(weights, on_knots)[:, 0] - on_knots[0] + self.intercept
+        return self.intercept + self._deviations(weights, np.array([self.intercept]))[:, 0]
 
     @cached_property
-    def _line(self) -> tuple[Floats, Floats]:
-        return self._fit_twice(np.array([self._flat, 0]))
+    def _line(self) -> Floats:
+        return self._fit(*self._fine_rows, np.array([self._flat, 0]))[0]
 
     @cached_property
-    def _level(self) -> tuple[Floats, Floats]:
-        return self._fit_twice(np.array([self._flat - self._centre]))
+    def _coarse(self) -> tuple[Knots, Rows]:
+        knots = Knots(self._scores, _COARSE)
+        return knots, self._rows(knots, self._cohort)
 
-    def _fit_twice(self, start: Floats) -> tuple[Floats, Floats]:
-        on_knots = self._fit_on_knots(self._cohort, start)[0]
-        if self._cohort.resampled:  # one value among thousands, for which fine knots are exact enough
-            return on_knots, on_knots
-        return on_knots, self._fit(*self._rows(), on_knots)[0]
+    def _deviations(self, weights: Weights, start: Floats) -> Floats:
+        knots, cohort_rows = self._coarse
+        in_cohort = self._fit(*cohort_rows, start)[0]
+        return self._fit(*self._rows(knots, weights), in_cohort) - in_cohort
 
-    def _rows(self) -> tuple[Floats, Floats, Floats]:
-        """Score, response and weight of every node of every patient."""
-        counts = np.split(self._cohort.counts[:, 0], [self._cohort.outcomes.cases])
-        parts = zip(self._scores, counts, self._factors(self._cohort), strict=True)
-        total = np.concatenate([np.tile(count * factor / len(part), len(part)) for part, count, factor in parts])
-        score = np.concatenate([part.ravel() for part in self._scores])
-        response = total * np.concatenate(
-            [np.tile(r, len(s)) for r, s in zip(self._responses, self._scores, strict=True)]
-        )
-        if not (finite := usable(score)).all():
-            score, response, total = score[finite], response[finite], total[finite]
-        return score, response, total
-
-    def _fit_on_knots(self, weights: Weights, start: Floats) -> Floats:
-        counts = np.split(weights.counts, [weights.outcomes.cases])
-        totals = [self._knots.totals(part, counts[part]) * f[:, None] for part, f in enumerate(self._factors(weights))]
-        response = totals[0]
-        if not self._binary:
-            response = np.add(*(self._knots.totals(part, counts[part], self._responses[part]) for part in (0, 1)))
-        return self._fit(self._knots.values, response, totals[0] + totals[1], start)
+    def _rows(self, knots: Knots, weights: Weights) -> Rows:
+        cases, others = reweighted(knots.totals(weights), weights, self._event_rate)
+        response = cases if self._pseudo is None else np.add(*knots.totals(weights, self._pseudo))
+        return knots.values, response, cases + others
 
     def _fit(self, score: Floats, response: Floats, total: Floats, start: Floats) -> Floats:
+        """The intercept alone, or with the slope, according to the length of `start`."""
         if len(start) == 1:
             return regression.fit(self._family, np.ones((1, len(score))), response, total, start, offset=score)
         design = np.stack([np.ones(len(score)), score - self._centre])
         return regression.fit(self._family, design, response, total, start)
 
-    def _factors(self, weights: Weights) -> tuple[Floats, Floats]:
-        return reweighting(weights.observed, self._event_rate)
+
+@np.errstate(all="ignore")
+def reweighted(totals: list[Floats], weights: Weights, event_rate: float | None) -> list[Floats]:
+    """The totals of the cases and of the others, each (resamples, knots), at another event rate."""
+    factors = reweighting(weights.observed, event_rate)
+    return [total * factor[:, np.newaxis] for total, factor in zip(totals, factors, strict=True)]
 
 
 @np.errstate(all="ignore")

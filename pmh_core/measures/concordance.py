@@ -1,75 +1,113 @@
 """Harrell's and Uno's C up to the horizon. With competing events they are Wolbers' versions of the two."""
 
 import numpy as np
+from numba.extending import register_jitable
 
-from pmh_core.measures.arrays import Floats, Ints, kernel, lanes
+from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes
 from pmh_core.measures.auc import ranks
+from pmh_core.measures.bootstrap import Resamples
 from pmh_core.measures.outcomes import Outcomes
 from pmh_core.measures.weights import Weights
+from pmh_core.parallel import Progress, unwatched
+
+_BANDS = 255  # of the cases' scores, in a large cohort's resamples
 
 
 class Concordance:
     """A case is compared with everyone still at risk after it, and with everyone whose competing event came before."""
 
     def __init__(self, outcomes: Outcomes, score: Floats) -> None:
-        rank = ranks(score)
-        levels = np.unique(rank[: outcomes.cases])
+        self._cases = outcomes.cases
         # Only a patient's place among the cases matters: even between two of their scores, odd on one.
-        self._place = np.searchsorted(levels, rank, "left") + np.searchsorted(levels, rank, "right")
+        _, level = np.unique(ranks(score), return_inverse=True)
+        has_case = np.bincount(level[: outcomes.cases], minlength=level.max() + 1) > 0
+        self._place = (2 * np.cumsum(has_case) - has_case)[level]
         self._backwards = np.concatenate([np.arange(outcomes.events, outcomes.known), outcomes.leaving[::-1]])
         self._forwards = outcomes.leaving[outcomes.leaving < outcomes.events]
 
-    @np.errstate(all="ignore")
     def harrell_and_uno(self, weights: Weights) -> Floats:
         """(2, resamples)"""
-        outcomes, case = weights.outcomes, weights.case
-        count = weights.counts[: outcomes.cases].astype(case.dtype)
+        return self._indices(weights, self._place)
 
-        def pairs(order: Ints, partners: Floats | Ints, own: tuple[Floats, Floats], *, with_cases: bool) -> Floats:
-            return _pairs(order, self._place, outcomes.time, partners, *own, with_cases)
+    def replicates(self, resamples: Resamples, progress: Progress = unwatched) -> Floats:
+        """With many cases, resamples take their scores in bands, and are moved by what that does to the estimate."""
+        place = self._place
+        if place.max() > 8 * _BANDS:
+            cases_up_to = np.bincount(place[: self._cases], minlength=place.max() + 1).cumsum()
+            place = (cases_up_to * _BANDS // self._cases)[place]
+        banded = resamples.replicate(lambda weights: self._indices(weights, place), progress)
+        return banded + (self.harrell_and_uno(resamples.cohort) - banded[:, :1])
 
-        sums = pairs(self._backwards, weights.counts, (count, case * case / np.maximum(count, 1)), with_cases=True)
+    @np.errstate(all="ignore")
+    def _indices(self, weights: Weights, place: Ints) -> Floats:
+        outcomes = weights.outcomes
+        shared = place, outcomes.time, outcomes.cases, weights.counts, weights.inverse, outcomes.period
+        sums = _pairs(self._backwards, *shared, (0, 2), 0, True)
         if outcomes.events > outcomes.cases:
-            sums[0] += pairs(self._forwards, weights.counts, (count, count), with_cases=False)[0]
-            sums[1] += pairs(self._forwards, weights.event, (case, case), with_cases=False)[1]
+            sums[0] += _pairs(self._forwards, *shared, (0, 0), 0, False)[0]
+            sums[1] += _pairs(self._forwards, *shared, (1, 1), 1, False)[1]
         return sums[:, 0] / sums[:, 1]
 
 
 @kernel
 def _pairs(
-    order: Ints, place: Ints, time: Floats, partners: Floats | Ints, first: Floats, second: Floats, with_cases: bool
+    order: Ints,
+    place: Ints,
+    time: Floats,
+    cases: int,
+    counts: Ints,
+    inverse: Floats,
+    period: Ints,
+    case_powers: tuple[int, int],
+    partner_power: int,
+    with_cases: bool,
 ) -> Floats:
-    """For each of two weightings of the cases, the concordant and all pairs with the patients earlier in the order."""
-    cases, resamples = len(first), lanes(first)
-    tree = np.zeros((place.max() + 2, resamples), first.dtype)  # Fenwick's: partial sums over places
-    entered, lower = np.zeros(resamples), np.zeros(resamples)
-    sums = np.zeros((2, 2, resamples))
+    """The concordant and all pairs of a case with the patients earlier in the order, for two weightings of the case.
+
+    A patient counts for their count times a power of 1 / G.
+    """
+    resamples = lanes(inverse)
+    tree = aligned_zeros(place.max() + 2, resamples, inverse.dtype)  # Fenwick's: partial sums over places
+    own, lower = aligned_zeros(1, resamples, inverse.dtype)[0], aligned_zeros(1, resamples, inverse.dtype)[0]
+    entered, sums = np.zeros(resamples), np.zeros((2, 2, resamples))
     waiting = 0  # cases at one time are not compared, so they enter together afterwards
     for k, patient in enumerate(order):
         if patient < cases:
-            lower[:] = 0
+            for b in range(resamples):
+                lower[b] = 0
             for node in (place[patient], place[patient] + 1):  # the mean of below and not above counts ties half
                 while node > 0:
                     for b in range(resamples):
-                        lower[b] += 0.5 * tree[node, b]
+                        lower[b] += tree[np.uint64(node), b]
                     node -= node & -node
-            for b in range(resamples):
-                sums[0, 0, b] += first[patient, b] * lower[b]
-                sums[0, 1, b] += first[patient, b] * entered[b]
-                sums[1, 0, b] += second[patient, b] * lower[b]
-                sums[1, 1, b] += second[patient, b] * entered[b]
+            for weighting, power in enumerate(case_powers):
+                _weigh(counts, patient, inverse, period[patient], power, own)
+                for b in range(resamples):
+                    sums[weighting, 0, b] += 0.5 * own[b] * lower[b]
+                    sums[weighting, 1, b] += own[b] * entered[b]
             if not with_cases:
                 continue
             if k + 1 < len(order) and order[k + 1] < cases and time[order[k + 1]] == time[patient]:
                 waiting += 1
                 continue
-        for partner in order[k - waiting : k + 1]:
+        for position in range(k - waiting, k + 1):
+            partner = order[position]
+            _weigh(counts, partner, inverse, period[partner], partner_power, own)
             for b in range(resamples):
-                entered[b] += partners[partner, b]
+                entered[b] += own[b]
             node = place[partner] + 1
             while node < len(tree):
                 for b in range(resamples):
-                    tree[node, b] += partners[partner, b]
+                    tree[np.uint64(node), b] += own[b]
                 node += node & -node
         waiting = 0
     return sums
+
+
+@register_jitable(forceinline=True)
+def _weigh(counts: Ints, patient: int, inverse: Floats, period: int, power: int, weight: Floats) -> None:
+    for b in range(lanes(weight)):
+        weight[b] = counts[np.uint64(patient), b]
+    for _ in range(power):
+        for b in range(lanes(weight)):
+            weight[b] *= inverse[period, b]

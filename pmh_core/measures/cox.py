@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes, prefetch
-from pmh_core.measures.links import usable
+from pmh_core.measures.exponential import exp
+from pmh_core.measures.links import FARTHEST, finite_range, usable
 from pmh_core.measures.weights import Weights
 
 _ANCHOR = 1.7  # standard errors from the estimate, so that the ends of an interval are nearly exact
@@ -17,12 +18,11 @@ class CoxLine:
     @np.errstate(all="ignore")
     def __init__(self, cohort: Weights, scores: tuple[Floats, Floats]) -> None:
         self._cohort = cohort
-        finite = [usable(part) for part in scores]
-        self._centre = float(scores[0][finite[0]].sum() / finite[0].sum())
-        self._scores = [np.where(ok, part - self._centre, 0) for part, ok in zip(scores, finite, strict=True)]
-        self._shares = [ok / len(ok) for ok in finite]
-        self._case_score = (self._scores[0] * self._shares[0]).sum(axis=0)
-        self._case_share = self._shares[0].sum(axis=0)
+        finite = usable(scores[0])
+        self._centre = float(scores[0][finite].sum() / finite.sum())
+        self._scores = [np.ascontiguousarray(part) for part in scores]
+        self._case_score = np.where(finite, scores[0] - self._centre, 0).mean(axis=0)
+        self._case_share = finite.mean(axis=0)
         self._at_one = self._moments(1.0)
 
     @cached_property
@@ -61,7 +61,8 @@ class CoxLine:
 
     def _fit_slope(self) -> tuple[float, float]:
         slope, moments = 1.0, self._at_one
-        widest = max(float(np.abs(part).max(initial=0)) for part in self._scores)
+        low, high = finite_range(self._scores)
+        widest = max(high - self._centre, self._centre - low)
         below, above = -np.inf, np.inf  # the root lies between them
         for _ in range(60):
             score, information, _ = (float(value[0]) for value in self._sums(moments, self._cohort))
@@ -80,21 +81,37 @@ class CoxLine:
 
     def _moments(self, slope: float) -> Floats:
         """(3, patients): the means over nodes of exp(slope × score) times 1, score and score²."""
-        moments = np.empty((3, self._cohort.outcomes.patients))
-        targets = np.split(moments, [self._cohort.outcomes.cases], axis=1)
-        for score, share, target in zip(self._scores, self._shares, targets, strict=True):
-            term = np.exp(slope * score) * share
-            for power in range(3):
-                term.sum(axis=0, out=target[power])
-                term *= score
+        moments = np.zeros((3, self._cohort.outcomes.patients))
+        for scores, first in zip(self._scores, (0, self._cohort.outcomes.cases), strict=True):
+            _add_moments(scores, self._centre, slope, *moments[:, first : first + scores.shape[1]])
         return moments
 
     def _sums(self, moments: Floats, weights: Weights) -> tuple[Floats, Floats, Floats]:
         outcomes, counts = weights.outcomes, weights.counts
-        at_risk = weights.sums(moments, counts[outcomes.events : outcomes.known], outcomes.events)
+        at_risk = weights.sums(moments, outcomes.events, outcomes.known)
         return _risk_sets(
-            moments, self._case_score, self._case_share, outcomes.time, outcomes.leaving, counts, at_risk, weights.event
+            moments,
+            self._case_score,
+            self._case_share,
+            outcomes.time,
+            outcomes.leaving,
+            counts,
+            at_risk,
+            weights.inverse,
         )
+
+
+@kernel
+def _add_moments(scores: Floats, centre: float, slope: float, m0: Floats, m1: Floats, m2: Floats) -> None:
+    share = 1 / len(scores)
+    for node in range(len(scores)):
+        for i in range(len(m0)):
+            counts = np.float64(abs(scores[node, i]) < FARTHEST)
+            x = min(max(scores[node, i] - centre, -2 * FARTHEST), 2 * FARTHEST)
+            term = exp(slope * x * counts) * share * counts
+            m0[i] += term
+            m1[i] += term * x
+            m2[i] += term * x * x
 
 
 @kernel

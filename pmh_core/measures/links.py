@@ -1,6 +1,6 @@
 """The scale on which a model is linear: log odds for a binary outcome, log cumulative hazard otherwise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,21 @@ def _risks(scores: Floats, log_odds: bool, risks: Floats) -> Floats:
 def usable(score: Floats) -> Flags:
     """Which scores a regression can take."""
     return np.abs(score) < FARTHEST
+
+
+def finite_range(scores: Iterable[Floats]) -> tuple[float, float]:
+    """Of the usable scores in all of these arrays."""
+    lows, highs = zip(*map(_finite_range, scores), strict=True)
+    return min(lows), max(highs)
+
+
+@kernel
+def _finite_range(scores: Floats) -> tuple[float, float]:
+    low, high = FARTHEST, -FARTHEST
+    for score in scores.ravel():
+        if abs(score) < FARTHEST:
+            low, high = min(low, float(score)), max(high, float(score))
+    return low, high
 
 
 def link_for(kind: Kind) -> Link:

@@ -1,6 +1,7 @@
 """Each patient's status at the horizon. Binary, survival and competing outcomes all take this one form."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,6 +35,19 @@ class Outcomes:
     @property
     def censored(self) -> int:
         return self.patients - self.known
+
+    @cached_property
+    def period(self) -> Ints:
+        """Patients of one period have the same censoring weight.
+
+        Events with no censoring between them share one. The last two are those of the event-free and the censored.
+        """
+        is_event = self.leaving < self.events
+        begins = is_event & ~np.append(False, is_event[:-1])
+        period = np.empty(self.patients, np.uint32)
+        period[self.leaving[is_event]] = np.cumsum(begins[is_event]) - 1
+        period[self.events : self.known], period[self.known :] = begins.sum(), begins.sum() + 1
+        return period
 
     def subset(self, patients: Ints) -> tuple["Outcomes", Ints]:
         """These patients' outcomes, and the patients in their new order."""

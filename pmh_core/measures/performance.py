@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pmh_core.measures.arrays import Floats, kernel
 from pmh_core.measures.auc import Ranking
@@ -11,6 +13,7 @@ from pmh_core.measures.calibration import CalibrationLine, calibration_line, rew
 from pmh_core.measures.predictions import Predictions
 from pmh_core.measures.weights import Weights
 
+Source = TypeVar("Source")
 DECISION_MEASURES = ("treated", "moved_up", "moved_down", "events_missed", "net_benefit")
 
 
@@ -46,10 +49,12 @@ class _Scenario:
 class Scorecard:
     """Holds what each scenario's measures need from its predictions, so that resamples never see the nodes again."""
 
-    def __init__(self, cohort: Weights, request: Request, scenarios: int) -> None:
+    def __init__(self, cohort: Weights, request: Request, scenarios: int, *, by_placements: bool = False) -> None:
+        """With `by_placements` the AUC is a mean like the other measures, and takes one more row."""
         self._cohort = cohort
         self._request = request
-        self._means = np.empty((scenarios, request.rows, cohort.outcomes.patients))
+        self._by_placements = by_placements and "auc" in request.measures
+        self._means = np.empty((scenarios, request.rows + self._by_placements, cohort.outcomes.patients))
         self._scenarios = [_Scenario() for _ in range(scenarios)]
 
     @property
@@ -58,34 +63,42 @@ class Scorecard:
 
     def enter(self, first: int, family: Iterable[Predictions]) -> None:
         """Enter scenarios from position `first`. One that only shifts the previous scores shares their sort and fit."""
-        outcomes, measures = self._cohort.outcomes, self._request.measures
-        cases, others = slice(outcomes.cases), slice(outcomes.cases, None)
         previous: Predictions | None = None
         for position, predictions in enumerate(family, first):
-            scenario, means = self._scenarios[position], self._means[position]
-            scenario.event_rate, scenario.clipped = predictions.event_rate, predictions.clipped
-            self._average(predictions.cases.risk, cases, means[:, cases])
-            self._average(predictions.others.risk, others, means[:, others])
-            if predictions.case_risk_without_event is not None:
-                without = np.empty((len(means), outcomes.cases))
-                self._average(predictions.case_risk_without_event, cases, without)
-                scenario.case_excess = means[:, cases] - without
-
-            same_rate = previous is not None and previous.event_rate == predictions.event_rate
-            shift = predictions.shift_from(previous) if previous is not None and same_rate else None
+            self._enter_means(position, predictions)
+            shift = predictions.shift_from(previous) if previous else None
             previous = predictions
-            if shift is not None:
-                before = self._scenarios[position - 1]
-                scenario.ranking, scenario.line, scenario.shift = before.ranking, before.line, before.shift + shift
+            if shift is None:
+                self._sort_and_fit(position, predictions)
                 continue
-            if "auc" in measures:
-                scenario.ranking = Ranking(
-                    outcomes, *predictions.scores, self._cohort.counts if self._cohort.resampled else None
-                )
-            if "slope" in measures or "intercept" in measures:
-                scenario.line = calibration_line(self._cohort, predictions.scores, predictions.event_rate)
-                for measure in {"slope", "intercept"} & set(measures):
-                    getattr(scenario.line, measure)  # fitted here, once, and not by each block of resamples
+            scenario, before = self._scenarios[position], self._scenarios[position - 1]
+            scenario.ranking, scenario.line, scenario.shift = before.ranking, before.line, before.shift + shift
+            if self._by_placements:
+                self._means[position, -1] = self._means[position - 1, -1]
+
+    def _enter_means(self, position: int, predictions: Predictions) -> None:
+        scenario, means = self._scenarios[position], self._means[position, : self._request.rows]
+        cases, others = slice(self._cohort.outcomes.cases), slice(self._cohort.outcomes.cases, None)
+        scenario.event_rate, scenario.clipped = predictions.event_rate, predictions.clipped
+        self._average(predictions.cases.risk, cases, means[:, cases])
+        self._average(predictions.others.risk, others, means[:, others])
+        if predictions.case_risk_without_event is not None:
+            without = np.empty(means[:, cases].shape)
+            self._average(predictions.case_risk_without_event, cases, without)
+            scenario.case_excess = means[:, cases] - without
+
+    def _sort_and_fit(self, position: int, predictions: Predictions) -> None:
+        scenario, measures = self._scenarios[position], self._request.measures
+        if "auc" in measures:
+            ranking = Ranking(self._cohort.outcomes, *predictions.scores)
+            if self._by_placements:
+                ranking.write_placements(self._cohort, self._means[position, -1])
+            else:
+                scenario.ranking = ranking
+        if fitted := {"slope", "intercept"}.intersection(measures):
+            scenario.line = calibration_line(self._cohort, predictions.scores, predictions.event_rate)
+            for measure in fitted:
+                getattr(scenario.line, measure)  # fitted here, once, and not by each block of resamples
 
     def _average(self, risk: Floats, patients: slice, means: Floats) -> None:
         _mean_and_square(np.ascontiguousarray(risk), means[0], means[1])
@@ -113,6 +126,9 @@ class Scorecard:
         }
         scores["brier_calibration"] = brier - scores["brier_refinement"]
         scores |= self._fitted_measures(weights)
+        if self._by_placements:
+            auc = case[:, -1] / observed + control[:, -1] / (1 - observed)
+            scores["auc"] = np.where(variance > 1e-12, np.clip(auc, 0, 1), np.nan)
         if thresholds := len(self._request.thresholds):
             at = slice(2, 2 + thresholds)
             risk = np.array(self._request.thresholds)[:, np.newaxis]
@@ -120,19 +136,20 @@ class Scorecard:
             scores["events_missed"] = observed[:, np.newaxis] - case[:, at]
             scores["net_benefit"] = case[:, at] - control[:, at] * risk / (1 - risk)
             if self._request.unchanged_risk is not None:
-                scores["moved_up"], scores["moved_down"] = np.split(everyone[:, at.stop :], 2, axis=1)
+                moves = everyone[:, at.stop : self._request.rows]
+                scores["moved_up"], scores["moved_down"] = np.split(moves, 2, axis=1)
         return scores
 
     def _weighted_means(self, weights: Weights) -> tuple[Floats, Floats, Floats, Floats]:
         scenarios, rows, patients = self._means.shape
-        means = weights.means(self._means.reshape(-1, patients))
-        everyone, case, control = (mean.reshape(scenarios, rows, -1) for mean in means)
+        everyone, case, control = weights.means(self._means.reshape(-1, patients)).reshape(3, scenarios, rows, -1)
         observed = np.tile(weights.observed, (scenarios, 1))
         for s, scenario in enumerate(self._scenarios):
             if scenario.case_excess is not None:
                 # Some of the censored would have been cases: the cases' weights stand in for them.
-                unseen = weights.case - weights.counts[: weights.outcomes.cases]
-                everyone[s] += weights.sums(scenario.case_excess, unseen) / patients
+                excess, cases = scenario.case_excess, weights.outcomes.cases
+                unseen = weights.sums(excess, 0, cases, weighted=True) - weights.sums(excess, 0, cases)
+                everyone[s, : len(unseen)] += unseen / patients
             if scenario.event_rate is not None:
                 on_cases, on_others = reweighting(weights.observed, scenario.event_rate)
                 everyone[s] = on_others * (everyone[s] - case[s]) + on_cases * case[s]
@@ -142,21 +159,22 @@ class Scorecard:
         return everyone, case, control, observed
 
     def _fitted_measures(self, weights: Weights) -> dict[str, Floats]:
-        exact = weights is self._cohort
-        fits: dict[str, tuple[str, Callable[..., Floats]]] = {
-            "auc": ("ranking", lambda ranking: ranking.auc(weights)),
-            "slope": ("line", lambda line: np.array([line.slope]) if exact else line.slopes(weights)),
-            "intercept": ("line", lambda line: np.array([line.intercept]) if exact else line.intercepts(weights)),
-        }
-        scores = {}
-        for measure in fits.keys() & self._request.measures:
-            attribute, compute = fits[measure]
-            sources = [getattr(scenario, attribute) for scenario in self._scenarios]
-            computed = {source: compute(source) for source in set(sources)}
-            scores[measure] = np.stack([computed[source] for source in sources])
-        if "intercept" in scores:
-            scores["intercept"] -= np.array([[scenario.shift] for scenario in self._scenarios])
+        measures, scores = self._request.measures, {}
+        if rankings := [scenario.ranking for scenario in self._scenarios if scenario.ranking]:
+            scores["auc"] = _once_each(rankings, lambda ranking: ranking.auc(weights))
+        lines, exact = [scenario.line for scenario in self._scenarios if scenario.line], weights is self._cohort
+        if "slope" in measures:
+            scores["slope"] = _once_each(lines, lambda line: [line.slope] if exact else line.slopes(weights))
+        if "intercept" in measures:
+            intercepts = _once_each(lines, lambda line: [line.intercept] if exact else line.intercepts(weights))
+            scores["intercept"] = intercepts - np.array([[scenario.shift] for scenario in self._scenarios])
         return scores
+
+
+def _once_each(sources: list[Source], measure: Callable[[Source], ArrayLike]) -> Floats:
+    """A row a scenario, though several may share a source."""
+    measured = {source: measure(source) for source in set(sources)}
+    return np.array([measured[source] for source in sources])
 
 
 @kernel

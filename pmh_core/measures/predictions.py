@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pmh_core.measures.arrays import Floats
+from pmh_core.measures.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -13,6 +13,9 @@ class Prediction:
 
     score: Floats
     risk: Floats
+
+    def take(self, patients: Ints) -> "Prediction":
+        return Prediction(self.score.take(patients, axis=-1), self.risk.take(patients, axis=-1))
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,9 @@ class Predictions:
 
     @np.errstate(invalid="ignore")
     def shift_from(self, other: "Predictions") -> float | None:
-        """The constant by which every score differs from the other's, if there is one."""
+        """The constant by which every score differs from the other's, if nothing else differs."""
+        if self.event_rate != other.event_rate:
+            return None
         shift = float(self.others.score.flat[0] - other.others.score.flat[0])
         for mine, theirs in zip(self.scores, other.scores, strict=True):
             if mine.shape != theirs.shape:

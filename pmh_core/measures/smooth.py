@@ -8,7 +8,7 @@ import pandas as pd
 from pmh_core.measures import regression
 from pmh_core.measures.arrays import Flags, Floats, Ints
 from pmh_core.measures.bootstrap import Resamples, interval
-from pmh_core.measures.calibration import reweighting
+from pmh_core.measures.calibration import reweighted
 from pmh_core.measures.knots import Knots
 from pmh_core.measures.links import inverse_cloglog, logistic, usable
 from pmh_core.measures.outcomes import Outcomes
@@ -35,9 +35,7 @@ def logistic_curve(
         return np.vstack([np.ones(len(x)), spline_basis(x - grid.centre, knots)])
 
     def fit(weights: Weights, start: Floats) -> Floats:
-        parts = np.split(weights.per_patient(), [outcomes.cases])
-        factors = reweighting(weights.observed, predictions.event_rate)
-        cases, controls = (grid.totals(k, parts[k]) * factors[k][:, np.newaxis] for k in (0, 1))
+        cases, controls = reweighted(grid.totals(weights, weighted=True), weights, predictions.event_rate)
         return regression.fit(regression.Family.BINOMIAL, design(grid.values), cases, cases + controls, start).T
 
     estimate = fit(resamples.cohort, np.zeros(max(len(knots), 2)))[:, 0]

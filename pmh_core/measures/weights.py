@@ -19,43 +19,38 @@ class Weights:
 
     outcomes: Outcomes
     counts: Ints  # (patients, resamples)
-    event: Floats  # (events, resamples): count / G(T−)
-    event_free: Floats  # (resamples,): 1 / G(t−), which the event-free share; NaN if nobody is followed to t
+    inverse: Floats  # (periods, resamples): 1 / G; for the event-free it is NaN if nobody is followed to t
     observed: Floats  # (resamples,): 1 − Kaplan–Meier, or Aalen–Johansen
-    resampled: bool
+
+    def per_patient(self, patients: slice = slice(None)) -> Floats:
+        """(patients, resamples), written out."""
+        weight = self.inverse[self.outcomes.period[patients]]
+        weight *= self.counts[patients]
+        return weight
 
     @property
     def case(self) -> Floats:
-        return self.event[: self.outcomes.cases]
+        return self.per_patient(slice(self.outcomes.cases))
 
-    def sums(self, values: Floats, multipliers: Floats | Ints, skip: int = 0) -> Floats:
-        """values[:, skip:] @ multipliers, as far as those go, in the precision of these weights."""
-        return _product(values, skip, multipliers, self.event)
+    def sums(self, values: Floats, first: int, stop: int, *, weighted: bool = False) -> Floats:
+        """For each row of values (rows, patients): its sum over these patients, by their counts or their weights."""
+        return _product(values, first, stop, self.counts, self.inverse, self.outcomes.period, weighted)
 
-    def means(self, values: Floats) -> tuple[Floats, Floats, Floats]:
-        """For each row of values (rows, patients): the mean, and the parts of it due to cases and to controls."""
+    def means(self, values: Floats) -> Floats:
+        """(3, rows, resamples): each row's mean, and the parts of it due to cases and to controls."""
         outcomes = self.outcomes
-        everyone, case, control = _means(
-            values, self.counts, self.event, self.event_free, outcomes.cases, outcomes.known
-        )
-        return everyone, case, control
-
-    def per_patient(self) -> Floats:
-        """(patients, resamples), written out."""
-        outcomes = self.outcomes
-        event_free = self.counts[outcomes.events : outcomes.known] * self.event_free
-        censored = np.zeros_like(self.counts[outcomes.known :])
-        return np.concatenate([self.event, event_free, censored], dtype=self.event.dtype)
+        runs = np.array([0, outcomes.cases, outcomes.events, outcomes.known, outcomes.patients])
+        return _means(values, runs, self.counts, self.inverse, outcomes.period)
 
 
 def weigh(outcomes: Outcomes, counts: Ints | None = None) -> Weights:
     """The cohort's weights, or those of one resample or of a block. Single precision is ample for a block."""
-    resampled = counts is not None
     if counts is None:
         counts = np.ones((outcomes.patients, 1), np.uint8)
-    event = aligned_zeros(outcomes.events, counts.shape[1], {1: np.float64, BLOCK: np.float32}[counts.shape[1]])
-    event_free, observed = _pass_weight_on(counts, outcomes.leaving, outcomes.cases, event)
-    return Weights(outcomes, counts, event, event_free, observed, resampled)
+    periods = int(outcomes.period[: outcomes.events].max()) + 1 if outcomes.events else 0
+    inverse = aligned_zeros(periods + 2, counts.shape[1], {1: np.float64, BLOCK: np.float32}[counts.shape[1]])
+    observed = _pass_weight_on(counts, outcomes.leaving, outcomes.period, outcomes.cases, outcomes.events, inverse)
+    return Weights(outcomes, counts, inverse, observed)
 
 
 def incidence_curve(outcomes: Outcomes, points: int = 300) -> tuple[Floats, Floats]:
@@ -67,68 +62,85 @@ def incidence_curve(outcomes: Outcomes, points: int = 300) -> tuple[Floats, Floa
 
 
 @kernel
-def _pass_weight_on(counts: Ints, leaving: Ints, cases: int, event: Floats) -> tuple[Floats, Floats]:
-    """Reverse Kaplan–Meier: those who remain share the weight of those who are censored."""
-    patients, resamples = len(counts), lanes(event)
+def _pass_weight_on(counts: Ints, leaving: Ints, period: Ints, cases: int, events: int, inverse: Floats) -> Floats:
+    """Reverse Kaplan–Meier: those who remain share the weight of those who are censored. Fills in `inverse`."""
+    patients, resamples = len(counts), lanes(inverse)
     remaining = np.full(resamples, patients, np.int32)
     mass = np.full(resamples, float(patients))  # the weight still held by those who remain
-    observed = np.zeros(resamples)
+    each, observed = np.zeros(resamples), np.zeros(resamples)
+    periods = 0
     for k in range(len(leaving)):
         patient = np.uint64(leaving[k])
-        if patient < len(event):
+        if patient < events:
+            if period[patient] == periods:
+                for b in range(resamples):
+                    each[b] = inverse[periods, b] = mass[b] / max(remaining[b], 1)
+                periods += 1
             is_case = 1.0 if patient < cases else 0.0
             for b in range(resamples):
-                taken = counts[patient, b] * (mass[b] / max(remaining[b], 1))
-                event[patient, b] = taken
-                mass[b] -= taken
-                observed[b] += is_case * taken
+                mass[b] -= counts[patient, b] * each[b]
+                observed[b] += is_case * counts[patient, b] * each[b]
         for b in range(resamples):
             remaining[b] -= counts[patient, b]
-    event_free = mass / np.maximum(remaining, 1)
     for b in range(resamples):
-        if remaining[b] == 0 and mass[b] > 1e-6:
-            event_free[b] = observed[b] = np.nan
-    return event_free, observed / patients
+        inverse[periods, b] = mass[b] / remaining[b] if remaining[b] else 0
+        if remaining[b] == 0 and mass[b] > 0.5:
+            inverse[periods, b] = observed[b] = np.nan
+    return observed / patients
 
 
 @kernel
-def _means(values: Floats, counts: Ints, event: Floats, event_free: Floats, cases: int, known: int) -> Floats:
-    events, means = len(event), np.empty((3, len(values), counts.shape[1]))
-    free = _product(values, events, counts[events:known], event)
-    everyone = free + _product(values, 0, counts[:events], event) + _product(values, known, counts[known:], event)
-    case, competing = _product(values, 0, event[:cases], event), _product(values, cases, event[cases:], event)
-    for row, b in np.ndindex(free.shape):
-        means[0, row, b], means[1, row, b] = everyone[row, b], case[row, b]
-        means[2, row, b] = free[row, b] * event_free[b] + competing[row, b]
+def _means(values: Floats, runs: Ints, counts: Ints, inverse: Floats, period: Ints) -> Floats:
+    means = np.zeros((3, len(values), lanes(inverse)))
+    for run in range(len(runs) - 1):
+        first, stop = runs[run], runs[run + 1]
+        if first == stop:
+            continue
+        varies = period[first] != period[stop - 1]
+        counted = _product(values, first, stop, counts, inverse, period, bool(np.False_))  # a literal compiles anew
+        weighted, factor = counted, inverse[period[first]]
+        if varies:
+            weighted = _product(values, first, stop, counts, inverse, period, varies)
+            factor = np.ones_like(factor)
+        for row, b in np.ndindex(counted.shape):
+            means[0, row, b] += counted[row, b]
+            means[2 if run else 1, row, b] += weighted[row, b] * factor[b]
     return means / len(counts)
 
 
 @kernel
-def _product(values: Floats, skip: int, multipliers: Floats | Ints, like: Floats) -> Floats:
+def _product(
+    values: Floats, skip: int, stop: int, counts: Ints, inverse: Floats, period: Ints, weighted: bool
+) -> Floats:
     """Not BLAS, whose own threads would compete with ours and make the last digits depend on their number."""
-    rows, patients = len(values), len(multipliers)
-    resamples = lanes(like)
+    rows, resamples = len(values), lanes(inverse)
     total = aligned_zeros(rows + 3, resamples, np.float64)
     if resamples == 1:
+        own = counts.ravel()[skip:stop]
+        weight = own * inverse.ravel()[period[skip:stop]] if weighted else inverse.ravel()
         for row in range(rows):
-            total[row, 0] = inner(values[row, skip : skip + patients], multipliers.ravel())
+            total[row, 0] = inner(values[row, skip:stop], weight) if weighted else inner(values[row, skip:stop], own)
         return total[:rows]
-    tile = aligned_zeros(_TILE, resamples, like.dtype).ravel()
-    v = aligned_zeros(4, _TILE, like.dtype).ravel()
-    partial = aligned_zeros(4, resamples, like.dtype).ravel()
-    for start in range(0, patients, _TILE):
-        size = min(_TILE, patients - start)
+    tile = aligned_zeros(_TILE, resamples, inverse.dtype).ravel()
+    v = aligned_zeros(4, _TILE, inverse.dtype).ravel()
+    partial = aligned_zeros(4, resamples, inverse.dtype).ravel()
+    for start in range(skip, stop, _TILE):
+        size = min(_TILE, stop - start)
         for i in range(size):
-            for line in range(0, multipliers.strides[0], 64):
-                prefetch(multipliers, (start + _TILE + i) * multipliers.strides[0] + line)
+            for line in range(0, resamples, 64):
+                prefetch(counts, (start + _TILE + i) * resamples + line)
             for b in range(resamples):
-                tile[i * resamples + b] = multipliers[np.uint64(start + i), b]
+                tile[i * resamples + b] = counts[np.uint64(start + i), b]
+            if weighted:
+                own_period = period[start + i]
+                for b in range(resamples):
+                    tile[i * resamples + b] *= inverse[own_period, b]
         if size < _TILE:
             v[:] = 0
         for row in range(0, rows, 4):
             for r in range(min(4, rows - row)):
                 for i in range(size):
-                    v[r * _TILE + i] = values[np.uint64(row + r), np.uint64(skip + start + i)]
+                    v[r * _TILE + i] = values[np.uint64(row + r), np.uint64(start + i)]
             # Four rows by four patients at a time keeps all sixteen values in registers.
             for first in range(0, _TILE, 4):
                 for b in range(resamples):
