@@ -24,7 +24,7 @@ def follow_the_tutorial(visitor: Visitor, picture: Callable[[str], object]) -> N
         "underestimated"
     )
     picture("model")
-    visitor.go("Validation").tick("Its baseline").sees("With the updated model")
+    visitor.go("Validation").tick("Baseline").sees("With the updated model")
     picture("validation")
     visitor.go("2 Procedures").type("Name for bmi", "BMI").go("3 Predictor").tick("BMI").go("5 Ranges")
     for label, value in {

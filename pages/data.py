@@ -3,7 +3,6 @@ from itertools import cycle
 import streamlit as st
 
 from pmh_core.data.cohort import build_cohort
-from pmh_core.data.examples import EXAMPLES
 from pmh_core.data.inspection import repeated_patients_note
 from pmh_core.errors import InputError
 from pmh_core.figures import predictors
@@ -19,17 +18,12 @@ with frame.page("data") as work:
     with left:
         data_file.choose_file()
     with right:
-        if work.analysis.data.example:
-            show.hint(EXAMPLES[work.analysis.data.example].about)
-        else:
-            show.hint(
-                "CSV, Excel, SPSS, Stata, SAS, R or Parquet, as you saved it. The template has three invented rows."
-            )
-        show.download("Download a template", lambda: data_file.TEMPLATE, "template.csv")
-
+        show.hint("CSV, Excel, SPSS, Stata, SAS, R or Parquet, as you saved it. The template has three invented rows.")
+        with st.container(horizontal=True):
+            show.download("Download a template", lambda: data_file.TEMPLATE, "template.csv")
+            data_file.about_the_example()
     table, analysis = work.table, work.analysis
     data_file.preview(table)
-    st.header("Outcome", anchor=False)
     with st.container():
         outcome_form(table)
 

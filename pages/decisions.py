@@ -70,7 +70,7 @@ with frame.page("decisions") as work:
             )
             show.hint("Patients on the diagonal stay in their category.")
         elif opened == "Decision curve":
-            show.figure(decision_curve(result.decision_band(), thresholds))
+            show.figure(decision_curve(analysis, result.decision_band()))
         else:
             patient = patient_form(analysis, result.study.model.source.uses, "patient", result.study.cohort)
             show.lead(advice.patient_reading(result.patient(patient)))

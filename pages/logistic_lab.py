@@ -24,27 +24,32 @@ DESIGNS = {
 }
 
 
+def error_sliders(place: str) -> dict[str, float]:
+    def slider(name: str, label: str, limits: tuple[float, float]) -> dict[str, float]:
+        key = f"{place} {name}"
+        return {key: lab.slider(f"{label} at {place}", key, limits, LOGISTIC_START[key])}
+
+    sliders = slider("sigma", "Random error σε", (0.0, 2.0))
+    with st.expander(f"Other errors at {place}"):
+        for name, (label, limits) in SYSTEMATIC.items():
+            sliders |= slider(name, label, limits)
+    return sliders
+
+
 @frame.live
 def by_hand() -> None:
     asking = lab.exercises("logistic_lab")
-    sliders = {}
-    for column, place in zip(st.columns(2, gap="large"), ("derivation", "validation"), strict=True):
-        with column:
-            key = f"{place} sigma"
-            sliders[key] = lab.slider(f"Random error σε at {place}", key, (0.0, 2.0), LOGISTIC_START[key])
-            with st.expander(f"Systematic and differential error at {place}"):
-                for name, (label, limits) in SYSTEMATIC.items():
-                    key = f"{place} {name}"
-                    sliders[key] = lab.slider(f"{label} at {place}", key, limits, LOGISTIC_START[key])
-    result = st.container()
-    odds_ratio = st.radio(
-        "True odds ratio",
-        [8, 4],
-        horizontal=True,
-        key="lab odds",
-        persist_state="session",
-        help="The paper's Fig. 1 has 8, and its Fig. 2 has 4.",
-    )
+    controls, result = st.columns([1, 3.4], gap="medium")
+    with controls:
+        sliders = error_sliders("derivation") | error_sliders("validation")
+        odds_ratio = st.radio(
+            "True odds ratio",
+            [8, 4],
+            horizontal=True,
+            key="lab odds",
+            persist_state="session",
+            help="The paper's Fig. 1 has 8, and its Fig. 2 has 4.",
+        )
     derivation, validation = errors_from(sliders)
     now = lab.shared_answers.get(
         (odds_ratio, derivation, validation), partial(logistic_lab.live, odds_ratio, derivation, validation)
@@ -55,7 +60,7 @@ def by_hand() -> None:
         if not asking:
             show.lead(logistic_reading(now, derivation, validation))
         show.figure(figures.logistic_now(now.curves, brier, validation.sigma))
-        show.table(logistic_table(now))
+    show.table(logistic_table(now))
 
 
 with frame.page(

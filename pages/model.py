@@ -51,5 +51,5 @@ with frame.page("model") as work:
             if found.linear_predictor is None
             else f", from a linear predictor of {number(found.linear_predictor, 5)}"
         )
-        show.lead(f"The published model gives a risk of {number(100 * found.risk, 4)}%{total}.")
+        show.lead(f"The model gives a risk of {number(100 * found.risk, 4)}%{total}.")
         show.table(tables.terms(found.terms))

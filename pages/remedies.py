@@ -52,7 +52,7 @@ with frame.page("remedies") as work:
                     st.header(REMEDIES["correction"], anchor=False)
                     show.text(
                         "Work this out from the values as measured in practice, and put it into the "
-                        f"{result.study.in_use} model."
+                        f"{result.model_in_use}."
                     )
                     st.code(
                         "\n".join(f"corrected {name} = {text}" for name, text in found.conversions.items()),

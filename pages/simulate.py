@@ -5,7 +5,6 @@ import streamlit as st
 
 from pmh_core.analysis.scenarios import Measure
 from pmh_core.api import Result
-from pmh_core.data.examples import EXAMPLES
 from pmh_core.engine.simulation import measures_of, simulate_subgroups
 from pmh_core.engine.uncertainty import USUAL_DRAWS
 from pmh_core.errors import IncompleteError
@@ -16,6 +15,7 @@ from pmh_core.measures.names import MEASURES
 from pmh_core.report import reading, tables
 from pmh_core.ui import fields, frame, keeping, session, show
 from pmh_core.ui.forms import sliders
+from pmh_core.ui.forms.data_file import about_the_example
 from pmh_core.ui.forms.ranges import distribution_inputs
 from pmh_core.ui.forms.scenario import pick_scenario
 from pmh_core.wording import sentence_case
@@ -28,19 +28,17 @@ def parameter_names(result: Result, *, varying: bool = False) -> dict[str, Param
 
 def bands(result: Result) -> None:
     figure, names = st.container(), parameter_names(result)
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="large", key="one_line"):
         usual = list(names.values()).index(impact.usual_x(result.simulation))
-        x = names[
-            st.radio(
-                "On the x-axis",
-                list(names),
-                usual,
-                show.plain,
-                horizontal=True,
-                key=f"x {list(names)}",
-                persist_state="session",
-            )
-        ]
+        x = st.radio(
+            "On the x-axis",
+            list(names),
+            usual,
+            show.plain,
+            horizontal=True,
+            key=f"x {list(names)}",
+            persist_state="session",
+        )
         inverse = st.toggle(
             "Show E/O",
             key="inverse",
@@ -48,7 +46,7 @@ def bands(result: Result) -> None:
             help="Expected over observed: the ratio that the 2022 paper's diabetes example prints as O/E.",
         )
     with figure:
-        show.figure(sliders.steady_bands(result, sliders.sliders_of(result), x, inverse=inverse))
+        show.figure(sliders.steady_bands(result, sliders.sliders_of(result), names[x], inverse=inverse))
 
 
 def table(result: Result) -> None:
@@ -133,6 +131,10 @@ TABS = {
 @frame.live
 def simulation() -> None:
     result, notes = session.result_with_scenarios(), None
+    with st.container(key="beside_title", horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+        patients = "synthetic patients" if result.study.cohort.table.synthetic else "patients"
+        show.hint(f"The {result.model_in_use}, in {result.study.cohort.outcomes.patients:,} {patients}")
+        about_the_example()
     with st.container():
         sliders.draw(sliders.sliders_of(result))
     with st.container(), frame.guard():
@@ -146,8 +148,6 @@ def simulation() -> None:
         if notes is not None or opened == "Settings":  # a setting may be what stopped the simulation
             TABS[opened](result)
     show.notes(notes or ())
-    name = result.analysis.data.example
-    show.hint(f"This is the {result.study.in_use} model. " + (EXAMPLES[name].about if name else ""))
 
 
 with frame.page("simulate"):

@@ -51,9 +51,14 @@ def by_hand() -> None:
                 help=described.meaning,
                 delta_description=f"unchanged: {described.show(unchanged.measures[measure])}",
             )
-        show.figure(figures.survival_now(now))
-    if not asking:
-        show.figure(figures.one_at_a_time(survival_lab.one_at_a_time(model, censoring), sliders))
+        opened, tab = show.tabs("survival figures", ["At the sliders", "One parameter at a time"])
+        with tab:
+            if opened == "At the sliders":
+                show.figure(figures.survival_now(now))
+            elif asking:
+                show.hint("This figure would give the answer away. Answer the question first.")
+            else:
+                show.figure(figures.one_at_a_time(survival_lab.one_at_a_time(model, censoring), sliders))
 
 
 with frame.page(

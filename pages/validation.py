@@ -14,10 +14,10 @@ def calibration(result: Result) -> None:
         "Place each tenth at its", ["mean", "median"], format_func="{} risk".format, horizontal=True, key="tenths"
     )
     with figure:
-        show.figure(figures.calibration_plot(found, centre))
+        show.figure(figures.calibration_plot(result.analysis, found, centre))
     measures = tables.calibration_measures(result)
-    show.table(tables.by_model(measures, meaning=True), "calibration", measures)
-    with st.expander(f"The tenths of the {result.study.in_use} model"):
+    show.table(tables.by_model(result.analysis, measures, meaning=True), "calibration", measures)
+    with st.expander(f"The tenths of the {result.model_in_use}"):
         tenths = found[result.study.in_use].tenths
         show.table(tables.tenths(tenths), "calibration_tenths", tenths)
 
@@ -26,15 +26,15 @@ def discrimination(result: Result) -> None:
     found = result.discrimination()
     show.figure(figures.discrimination_plot(found, result.study))
     measures = tables.discrimination_measures(result)
-    show.table(tables.by_model(measures, meaning=True), "discrimination", measures)
+    show.table(tables.by_model(result.analysis, measures, meaning=True), "discrimination", measures)
 
 
 def accuracy(result: Result) -> None:
-    show.table(tables.by_model(result.accuracy(), meaning=True), "accuracy", result.accuracy())
+    show.table(tables.by_model(result.analysis, result.accuracy(), meaning=True), "accuracy", result.accuracy())
 
 
 def decision_curve(result: Result) -> None:
-    show.figure(figures.decision_curve(result.decision_curve(), result.analysis.decision.thresholds))
+    show.figure(figures.decision_curve(result.analysis, result.decision_curve()))
     show.hint(f"Net benefit: {MEASURES['net_benefit'].meaning}")
 
 
@@ -47,12 +47,14 @@ def subgroups(result: Result) -> None:
         return
     with st.container(horizontal=True):
         column = st.selectbox("Show", chosen, key="subgroup column")
-        model = st.selectbox("Model", list(result.study.models)[::-1], key="subgroup model")
+        model = st.selectbox(
+            "Model", list(result.study.models)[::-1], format_func=result.analysis.called, key="subgroup model"
+        )
         measure = st.selectbox(
             "Table of", ["oe", "auc", "slope", "intercept", "brier", "ipa"], format_func=lambda m: MEASURES[m].name
         )
     show.notes(result.by_group.notes)
-    show.figure(figures.forest_plot(result.validation, model, column))
+    show.figure(figures.forest_plot(result.analysis, result.validation, model, column))
     show.table(tables.subgroups(result.subgroups, model, column, measure), "subgroups", result.subgroups)
     if len(spread := tables.spread(result.spread_between_groups(), model, column)):
         show.hint(
@@ -63,12 +65,12 @@ def subgroups(result: Result) -> None:
 
 
 def cross_check(result: Result) -> None:
-    show.text(f"The {result.study.in_use} model on your data again, by libraries that share no code with PMH.")
+    show.text(f"The {result.model_in_use} on your data again, by libraries that share no code with PMH.")
     show.table(tables.cross_check(result.cross_check()), "independent_check", result.cross_check())
 
 
 def all_measures(result: Result) -> None:
-    show.table(tables.by_model(result.overall.table, meaning=True), "validation", result.validation)
+    show.table(tables.by_model(result.analysis, result.overall.table, meaning=True), "validation", result.validation)
 
 
 TABS = {
@@ -81,19 +83,36 @@ TABS = {
     "All measures": all_measures,
 }
 
+
+def headline(result: Result, model: str) -> None:
+    with st.container(border=True, key=f"headline_{model}"):
+        show.text(f"{result.analysis.called(model).capitalize()} model", "heading")
+        with st.container(horizontal=True, horizontal_alignment="distribute"):
+            for measure in ("oe", "auc", "ipa"):
+                shown, _, interval = reading.with_interval(measure, result.overall.row(measure, model)).partition(" (")
+                described = MEASURES[measure]
+                st.metric(
+                    described.name,
+                    shown,
+                    help=described.meaning,
+                    delta_description=interval.rstrip(")"),
+                    width="content",
+                )
+        show.text(reading.validation_reading(result, model))
+
+
 with frame.page("validation") as work:
-    fields.radio("model.update", {"none": "No", "baseline": "Its baseline", "slope": "Its baseline and slope"})
+    left, right = st.columns([1, 2.15], gap="medium")
+    with left:
+        fields.radio("model.update", {"none": "No", "baseline": "Baseline", "slope": "Baseline and slope"})
     result = session.result()
-    for column, model in zip(st.columns(len(result.study.models), border=True), result.study.models, strict=True):
-        with column:
-            for place, measure in zip(st.columns(3), ("oe", "auc", "ipa"), strict=True):
-                row = result.overall.row(measure, model)
-                shown, _, interval = reading.with_interval(measure, row).partition(" (")
-                label = f"{model.capitalize()} {MEASURES[measure].name}"
-                place.metric(label, shown, help=MEASURES[measure].meaning, delta_description=interval.rstrip(")"))
-            show.text(reading.validation_reading(result, model))
-    show.notes(result.data_notes + result.overall.notes)
+    with left:
+        for model in result.study.models:
+            headline(result, model)
     work.visited.add("validation")
-    opened, tab = show.tabs("validation tabs", list(TABS))
-    with tab:
-        TABS[opened](result)
+    with right:
+        with st.container():
+            show.notes(result.data_notes + result.overall.notes)
+        opened, tab = show.tabs("validation tabs", list(TABS))
+        with tab:
+            TABS[opened](result)

@@ -48,6 +48,11 @@ class Result:
     def __repr__(self) -> str:
         return f"Result({self.study.cohort.outcomes.patients:,} patients, {len(self.simulation.scenarios)} scenarios)"
 
+    @property
+    def model_in_use(self) -> str:
+        """As text calls it: "updated model"."""
+        return f"{self.analysis.called(self.study.in_use)} model"
+
     def compute(self, job: Callable[..., Answer], *arguments: object) -> Answer:
         """job(study, *arguments), once."""
         key = job, repr(arguments)

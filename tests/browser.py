@@ -179,5 +179,6 @@ class Visitor:
         expect(self.main).to_contain_text(text)
         return self
 
-    def metric(self, label):
-        return self.main.get_by_test_id("stMetric").filter(has_text=label).get_by_test_id("stMetricValue").inner_text()
+    def metric(self, label, model="published"):
+        metric = self.main.locator(f".st-key-headline_{model}").get_by_test_id("stMetric").filter(has_text=label)
+        return metric.get_by_test_id("stMetricValue").inner_text()

@@ -40,7 +40,7 @@ def test_upload_type_a_model_and_walk_the_seven_steps(visitor, tmp_path):
     )
     visitor.type("Formula", "0.8*x + 0.4*z + 0.5*smoker").type("Baseline at the horizon", 80).sees("not possible")
     visitor.type("Baseline at the horizon", 0.8).click("Next", "link")
-    assert visitor.metric("Published O/E") == f"{before['oe']:.2f}"
+    assert visitor.metric("O/E") == f"{before['oe']:.2f}"
 
     visitor.click("Next", "link").field("Outcome").fill("A synthetic event")  # and straight on, without leaving the box
     visitor.click("Next", "link").type("x in practice", "By telephone").sees("The procedure differs for x")
@@ -64,7 +64,7 @@ def test_the_real_cohort(visitor, shared):
     visitor.open("data").upload(shared / "data" / "nagala.csv").sees("Of 15,464 patients, 192 had the event").go(
         "Validation"
     )
-    assert (visitor.metric("Published O/E"), visitor.metric("Updated O/E")) == ("2.15", "0.98")
+    assert (visitor.metric("O/E"), visitor.metric("O/E", "updated")) == ("2.15", "0.98")
     visitor.go("5 Ranges").sees("BMI 22.1 becomes 18.9 to 22.1").go("6 Simulate").tab("Table")
     assert oe_in_table(visitor, "−1", "0.9", "0") == "1.49"
     expect(visitor.page.locator("body")).not_to_contain_text("ynthetic")
@@ -94,7 +94,7 @@ def test_hazard_ratios_on_an_excel_file_with_a_title_and_status_1_and_2(visitor,
     ).choose("Site", "B")
     visitor.sees(f"a risk of {100 * (1 - 0.75 ** (2.2 * 1.3)):.2f}%").go("Validation")
     expected = plain.measures(*plain.follow_up(frame), risk.to_numpy())
-    assert (visitor.metric("Published O/E"), visitor.metric("Published AUC")) == (
+    assert (visitor.metric("O/E"), visitor.metric("AUC")) == (
         f"{expected['oe']:.2f}",
         f"{expected['auc']:.3f}",
     )

@@ -17,6 +17,7 @@ from pmh_core.limits import Limit
 from pmh_core.wording import quoted
 
 FORMAT = 1
+FITTED_ON = "Fitted on"  # how the source of a fitted model begins
 
 
 class Analysis(Section):
@@ -99,6 +100,11 @@ class Analysis(Section):
     @property
     def data_path(self) -> Path | None:
         return self._folder / self.data.file if self._folder and self.data.file else None
+
+    def called(self, model: str) -> str:
+        """How text calls the `published` or the `updated` model. One that PMH fitted has not been published."""
+        fitted = self.data.development_share or self.model.source.startswith(FITTED_ON)
+        return "fitted" if fitted and model == "published" else model
 
     def label(self, predictor: str) -> str:
         return self.predictors.get(predictor, Predictor()).label or predictor

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from pmh_core.analysis import Analysis
 from pmh_core.engine.calibration import Calibration
 from pmh_core.engine.discrimination import Discrimination
 from pmh_core.engine.study import Study
@@ -30,7 +31,11 @@ MODEL_COLOURS: dict[str, Colour] = {"published": "main", "updated": "other"}
 _FOREST = ("oe", "auc", "slope")
 
 
-def calibration_plot(calibrations: Mapping[str, Calibration], centre: str = "mean") -> Figure:
+def _model_name(analysis: Analysis, model: str) -> str:
+    return f"{analysis.called(model).capitalize()} model"
+
+
+def calibration_plot(analysis: Analysis, calibrations: Mapping[str, Calibration], centre: str = "mean") -> Figure:
     """A panel for each model. The tenths stand at their `mean` or `median` predicted risk."""
     panels = []
     every = [v for c in calibrations.values() for v in (c.tenths["upper"], c.tenths["mean_risk"], c.curve["predicted"])]
@@ -59,12 +64,12 @@ def calibration_plot(calibrations: Mapping[str, Calibration], centre: str = "mea
                 y_interval=(tenths["lower"], tenths["upper"]),
             ),
         ]
-        panels.append(Panel(x, y, marks, f"{model.capitalize()} model", square=True))
+        panels.append(Panel(x, y, marks, _model_name(analysis, model), square=True))
     caption = (
         f"Observed against predicted risk, by tenths of predicted risk (at their {centre}) and as a smooth curve. "
         "Above the diagonal, the model underestimates risk."
     )
-    return Figure("calibration", caption, panels, 420)
+    return Figure("calibration", caption, panels, 400)
 
 
 def calibration_overlay(curves: Mapping[str, pd.DataFrame], caption: str, top: float | None = None) -> Figure:
@@ -105,7 +110,7 @@ def discrimination_plot(found: Discrimination, study: Study) -> Figure:
     return Figure("discrimination", caption, panels, 360)
 
 
-def decision_curve(curve: pd.DataFrame, thresholds: tuple[float, ...] = ()) -> Figure:
+def decision_curve(analysis: Analysis, curve: pd.DataFrame) -> Figure:
     """With the columns `lowest` and `highest`, the scenarios are a band around the model in use."""
     per_thousand, at = 1000 * curve.drop(columns="threshold"), curve["threshold"]
     top = covering(0, per_thousand.max().max())[1]
@@ -113,7 +118,7 @@ def decision_curve(curve: pd.DataFrame, thresholds: tuple[float, ...] = ()) -> F
     marks: list[Mark] = [
         Line(at, per_thousand["treat_all"], "Treat all", "neutral", "dash"),
         Line(at, per_thousand["treat_none"], "Treat none", "neutral"),
-        *(upright(threshold, y, "Chosen threshold") for threshold in thresholds),
+        *(upright(threshold, y, "Chosen threshold") for threshold in analysis.decision.thresholds),
     ]
     models = [model for model in MODEL_COLOURS if model in curve]
     caption = "Net benefit of treating at each threshold. The model helps where it lies above treat all and treat none."
@@ -124,13 +129,11 @@ def decision_curve(curve: pd.DataFrame, thresholds: tuple[float, ...] = ()) -> F
         marks.append(Line(at, per_thousand[models[-1]], "Unchanged measurement"))
         caption += " The band covers the ends and the middle of each range."
     else:
-        marks += [
-            Line(at, per_thousand[model], f"{model.capitalize()} model", MODEL_COLOURS[model]) for model in models
-        ]
+        marks += [Line(at, per_thousand[model], _model_name(analysis, model), MODEL_COLOURS[model]) for model in models]
     return Figure("decision_curve", caption, [Panel(x, y, marks)], 360)
 
 
-def forest_plot(table: pd.DataFrame, model: str, column: str) -> Figure:
+def forest_plot(analysis: Analysis, table: pd.DataFrame, model: str, column: str) -> Figure:
     """From rows of validation.csv: all patients, then the groups of one column."""
     own = table[(table["model"] == model) & ((table["group"] == "all") | table["group"].str.startswith(f"{column}="))]
     events = own[own["measure"] == "events"]
@@ -138,7 +141,10 @@ def forest_plot(table: pd.DataFrame, model: str, column: str) -> Figure:
         f"{'All' if group == 'all' else group.removeprefix(f'{column}=')} ({count:,.0f} events)"
         for group, count in zip(events["group"], events["estimate"], strict=True)
     ]
-    caption = f"Performance of the {model} model by {column}, with 95% intervals from resampling within each group."
+    caption = (
+        f"Performance of the {analysis.called(model)} model by {column}, with 95% intervals from resampling within "
+        "each group."
+    )
     return interval_plot("subgroups", caption, names, {m: own[own["measure"] == m] for m in _FOREST}, 0, "All patients")
 
 

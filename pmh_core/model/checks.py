@@ -64,7 +64,7 @@ def input_notes(analysis: Analysis, cohort: Cohort) -> list[str]:
         share = (half_last_digit(survival) if rounding is None else rounding) / (-survival * np.log(survival))
         if share > _ROUNDING_MATTERS:
             notes.append(
-                f"The published baseline has so few digits that rounding alone moves every risk by up to "
+                f"The baseline has so few digits that rounding alone moves every risk by up to "
                 f"{number(100 * share, 2)}%. "
                 + (
                     "Updating removes that doubt."
@@ -109,7 +109,7 @@ def performance_notes(observed: float, expected: float, auc: float) -> list[str]
         )
     if not expected / _FAR_FROM_OBSERVED <= observed <= expected * _FAR_FROM_OBSERVED:
         notes.append(
-            f"The published model expects {percent(expected)}, far from the observed {percent(observed)}. The patients "
-            "may differ that much, but first check the units, the centring, the baseline and the horizon."
+            f"As entered, the model expects {percent(expected)}, far from the observed {percent(observed)}. The "
+            "patients may differ that much, but first check the units, the centring, the baseline and the horizon."
         )
     return notes

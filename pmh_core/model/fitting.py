@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pmh_core.analysis import Analysis
+from pmh_core.analysis.file import FITTED_ON
 from pmh_core.data.cohort import Cohort, build_cohort
 from pmh_core.data.follow_up import horizon_unit
 from pmh_core.data.predictors import Use, uses_in
@@ -57,7 +58,8 @@ def fit_model(analysis: Analysis, table: Table, method: Method, share: float | N
     model = {
         "name": f"{method.capitalize()} model",
         "source": (
-            f"Fitted on {where}: {count(cohort.outcomes.patients, 'patient')}, {count(cohort.outcomes.cases, 'event')}"
+            f"{FITTED_ON} {where}: {count(cohort.outcomes.patients, 'patient')}, "
+            f"{count(cohort.outcomes.cases, 'event')}"
         ),
         "linear_predictor": formula_from([Row("1", float(f"{intercept:.8g}"))] * (method == "logistic") + rows),
     }

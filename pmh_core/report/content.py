@@ -85,8 +85,8 @@ def _patients_and_model(result: Result) -> Iterator[Block]:
     if updated := result.study.models.get("updated"):
         scale = "log odds" if updated.binary else "complementary log-log of risk"
         yield Paragraph(
-            f"The updated model's {scale} is {updated.intercept:.5g} + {updated.slope:.5g} × that of the published "
-            "model."
+            f"The updated model's {scale} is {updated.intercept:.5g} + {updated.slope:.5g} × that of the "
+            f"{result.analysis.called('published')} model."
         )
     yield from (Paragraph(note, "note") for note in result.data_notes + result.overall.notes)
 
@@ -97,15 +97,16 @@ def _validation(result: Result) -> Iterator[Block]:
     rows = [overall[~overall["measure"].isin(["patients", "events"])], tables.calibration_measures(result)]
     measures = pd.concat([*rows, tables.discrimination_measures(result)]).drop_duplicates(["model", "measure"])
     yield TextTable(
-        tables.by_model(measures, meaning=True), "Performance with the measurements as they were at validation."
+        tables.by_model(result.analysis, measures, meaning=True),
+        "Performance with the measurements as they were at validation.",
     )
-    yield validation.calibration_plot({model: result.calibration(model) for model in study.models})
+    yield validation.calibration_plot(result.analysis, {model: result.calibration(model) for model in study.models})
     yield validation.discrimination_plot(found, study)
     for column in result.analysis.validation.subgroups:
         yield Heading(f"By {column}", 2)
-        yield validation.forest_plot(result.validation, study.in_use, column)
+        yield validation.forest_plot(result.analysis, result.validation, study.in_use, column)
         yield TextTable(
-            tables.subgroups(result.subgroups, study.in_use, column), f"The {study.in_use} model by {column}."
+            tables.subgroups(result.subgroups, study.in_use, column), f"The {result.model_in_use} by {column}."
         )
         if len(spread := tables.spread(result.spread_between_groups(), study.in_use, column)):
             yield TextTable(
@@ -150,7 +151,7 @@ def first_six_steps(result: Result) -> Iterator[Block]:
     yield Heading("6 Simulate", 2)
     if result.simulation.scenarios:
         caption = (
-            f"The {result.study.in_use} model over {len(result.simulation.scenarios):,} scenarios. Changes are paired "
+            f"The {result.model_in_use} over {len(result.simulation.scenarios):,} scenarios. Changes are paired "
             "within resamples."
         )
         yield TextTable(tables.impact(result.simulation), caption)
@@ -192,9 +193,7 @@ def _further(result: Result) -> Iterator[Block]:
         elif scenarios:
             caption = f"Reclassification with {describe(analysis, scenarios[worst])}."
             yield TextTable(tables.reclassification(result.reclassification(by_column(scenarios[worst]))), caption)
-        yield validation.decision_curve(
-            result.decision_band() if scenarios else result.decision_curve(), analysis.decision.thresholds
-        )
+        yield validation.decision_curve(analysis, result.decision_band() if scenarios else result.decision_curve())
     if analysis.tolerance:
         yield Heading("Tolerance")
         yield Paragraph(

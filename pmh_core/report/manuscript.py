@@ -122,9 +122,10 @@ def results(result: Result) -> list[str]:
         observed, expected, oe = (result.overall.row(m, model)["estimate"] for m in ("observed", "expected", "oe"))
         direction = "about right on average" if abs(np.log(oe)) < ABOUT_RIGHT else misestimate(oe)
         first += (
-            f" The {model} model predicted a mean risk of {MEASURES['expected'].show(expected)} against an observed "
-            f"{MEASURES['observed'].show(observed)}, so risk was {direction}: O/E was {shown['oe']}. Its calibration "
-            f"slope was {shown['slope']}, its AUC {shown['auc']} and its IPA {shown['ipa']}."
+            f" The {result.analysis.called(model)} model predicted a mean risk of "
+            f"{MEASURES['expected'].show(expected)} against an observed {MEASURES['observed'].show(observed)}, so "
+            f"risk was {direction}: O/E was {shown['oe']}. Its calibration slope was {shown['slope']}, its AUC "
+            f"{shown['auc']} and its IPA {shown['ipa']}."
         )
     simulation = result.simulation
     if not simulation.scenarios:
@@ -137,7 +138,7 @@ def results(result: Result) -> list[str]:
     ]
     return [
         first,
-        f"Over the scenarios, the {result.study.in_use} model had {listing(ranges)}. {impact_reading(simulation)}",
+        f"Over the scenarios, the {result.model_in_use} had {listing(ranges)}. {impact_reading(simulation)}",
     ]
 
 

@@ -68,7 +68,7 @@ def validation_reading(result: Result, model: str) -> str:
         else ""
     )
     text = (
-        f"With the {model} model, risk is {level}{chance}: "
+        f"With the {result.analysis.called(model)} model, risk is {level}{chance}: "
         f"{predicted_and_observed(expected['estimate'], observed['estimate'])}. It ranks a patient with the outcome "
         f"above one without in {100 * auc['estimate']:.0f} of 100 pairs."
     )

@@ -83,7 +83,7 @@ def account(cohort: Cohort) -> pd.DataFrame:
     return text_table([[name, f"{amount:,}"] for name, amount in rows], ["Account of patients", "Number"])
 
 
-def by_model(table: pd.DataFrame, *, meaning: bool = False) -> pd.DataFrame:
+def by_model(analysis: Analysis, table: pd.DataFrame, *, meaning: bool = False) -> pd.DataFrame:
     """From rows of model, measure, estimate, lower and upper: the models side by side."""
     rows = [
         [MEASURES[str(measure)].name, *(with_interval(str(measure), row) for _, row in own.iterrows())]
@@ -93,7 +93,11 @@ def by_model(table: pd.DataFrame, *, meaning: bool = False) -> pd.DataFrame:
     interval = " (95% interval)" * bool(table["lower"].notna().any())
     return text_table(
         rows,
-        ["Measure", *(f"{model.capitalize()}{interval}" for model in table["model"].unique()), *["Meaning"] * meaning],
+        [
+            "Measure",
+            *(f"{analysis.called(model).capitalize()}{interval}" for model in table["model"].unique()),
+            *["Meaning"] * meaning,
+        ],
     )
 
 

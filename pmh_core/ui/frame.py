@@ -33,15 +33,15 @@ def page(name: str, why: str = "", heading: str = "") -> Iterator[Workspace]:
         work.notices = []
     st.session_state.update(page=name, said=set())
     keeping.follow_link()
-    navigation.sidebar()
-    st.title(heading or title, anchor=False)
-    with st.container():
-        if why:
-            show.text(why)
-        for notice in work.notices:
-            st.warning(show.plain(notice))
-    with st.container(), guard():
-        yield work
+    with navigation.sidebar():
+        st.title(heading or title, anchor=False)
+        with st.container():
+            if why:
+                show.text(why)
+            for notice in work.notices:
+                st.warning(show.plain(notice))
+        with st.container(), guard():
+            yield work
     if name:
         navigation.back_and_next(name)
     with st.container(key="hidden"):

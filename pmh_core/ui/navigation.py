@@ -1,6 +1,7 @@
 """The pages, in order, and the sidebar that maps them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import streamlit as st
@@ -82,26 +83,37 @@ def data_name(work: Workspace) -> str:
     return upload.name if upload else "No data"
 
 
-def sidebar() -> None:
-    work, section = workspace(), ""
-    has_data = work.analysis.data.example or COHORT in work.holdings.uploads
+def _labels(work: Workspace) -> dict[str, str]:
+    """By page, with a tick on what is done."""
+    done = {name: page.done(work.analysis) if page.done else name in work.visited for name, page in PAGES.items()}
+    done["data"] = done["data"] and (work.analysis.data.example or COHORT in work.holdings.uploads)
+    return {name: f"{page.title} ✓" if done[name] else page.title for name, page in PAGES.items()}
+
+
+@contextmanager
+def sidebar() -> Iterator[None]:
+    """Drawn before the page, which may take a while. What the page has done by then gets its tick afterwards."""
+    work, section, slots = workspace(), "", {}
+    before = _labels(work)
     with st.sidebar:
         st.html(f'<p class="pmh-data"><b>PMH</b> · {show.safe(data_name(work))}</p>')
         with st.container(key="work", horizontal=True):
             keeping.save_button("save")
             with st.popover("Open"):
                 keeping.open_control("open")
-        for page in PAGES.values():
+        for name, page in PAGES.items():
             if page.section != section:
                 show.text(section := page.section, "section")
-            done = page.done(work.analysis) if page.done else page.name in work.visited
-            st.page_link(page.file, label=page.title + " ✓" * bool(done and (has_data or page.name != "data")))
+            slots[name] = st.page_link(page.file, label=before[name])
         if work.holdings.uploads:
             st.button(
                 "Forget my data", "forget", on_click=work.forget, help="Drops every uploaded file. The analysis stays."
             )
         if (previous := work.previous) is not None:
             st.button("Back to my earlier work", on_click=work.open, args=(previous,), type="tertiary")
+    yield
+    for name, label in _labels(work).items() - before.items():
+        slots[name].page_link(PAGES[name].file, label=label)
 
 
 def back_and_next(name: str) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from pmh_core.data.categories import missing_codes
+from pmh_core.data.examples import EXAMPLES
 from pmh_core.data.table import Table
 from pmh_core.errors import InputError
 from pmh_core.ui import fields, show
@@ -19,7 +20,7 @@ TEMPLATE = """patient,follow_up_days,status,age,bmi,smoker
 2,412,1,67,31.4,yes
 3,958,0,49,,no
 """
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 6, 60
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 60
 
 
 def choose_file() -> None:
@@ -35,6 +36,12 @@ def choose_file() -> None:
             st.text_input("Text encoding, such as cp1251", key="before encoding")
             st.number_input("Row with the column names", 1, 100, None, key="before header_row")
         show.hint("If one of these is the cause, fill it in and choose the file again.")
+
+
+def about_the_example() -> None:
+    if name := workspace().analysis.data.example:
+        with st.popover("About this example"):
+            show.text(EXAMPLES[name].about)
 
 
 def preview(table: Table) -> None:
