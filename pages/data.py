@@ -19,7 +19,7 @@ with frame.page("data") as work:
         data_file.choose_file()
     with right:
         show.hint("CSV, Excel, SPSS, Stata, SAS, R or Parquet, as you saved it. The template has three invented rows.")
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
             show.download("Download a template", lambda: data_file.TEMPLATE, "template.csv")
             data_file.about_the_example()
     table, analysis = work.table, work.analysis

@@ -54,10 +54,10 @@ with frame.page(
             show.figure(performance_bands(CachedResult.of_example(example(FIRST_EXAMPLE)).simulation))
             st.markdown(
                 "These are the bands of the synthetic diabetes example.\n\n"
-                "- The **dotted line** is performance with unchanged measurement.\n- The **dark band** runs from the "
-                "lowest to the highest estimate over your scenarios.\n- The **light band** adds sampling "
+                "- The **dotted line** is performance with unchanged measurement.\n- The **inner band** runs from the "
+                "lowest to the highest estimate over your scenarios.\n- The **outer band** adds sampling "
                 "uncertainty: the outermost limits of the 95% bootstrap intervals.\n- A **change** is taken within "
-                "each resample, so its interval is much narrower than the light band.\n- **O/E** is observed over "
+                "each resample, so its interval is much narrower than the outer band.\n- **O/E** is observed over "
                 "expected risk, so above 1 the model underestimates. The diabetes example in the 2022 paper prints "
                 "the inverse under that name; step 6 can show E/O for comparison."
             )

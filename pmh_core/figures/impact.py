@@ -11,7 +11,7 @@ from pmh_core.measurement.grid import Parameter
 from pmh_core.measures.names import MEASURES
 from pmh_core.wording import listing, number
 
-_DARK, _LIGHT = "Range over the scenarios", "With 95% intervals"
+_INNER, _OUTER = "Range over the scenarios", "With 95% intervals"
 _SMALLEST_SPAN = {"oe": np.log(1.25), "auc": 0.02, "ipa": 0.02, "slope": 0.2, "intercept": 0.2}
 
 
@@ -44,19 +44,19 @@ def performance_bands(
         if inverse and measure == "oe":
             found, unchanged, title = 1 / np.maximum(found[..., [0, 2, 1]], 1e-9), 1 / unchanged, "Calibration: E/O"
         y_axis = measure_axis(measure, unchanged, found, (include or {}).get(measure, ()))
-        light = found[..., 1].min(axis=1), found[..., 2].max(axis=1)
-        dark = found[..., 0].min(axis=1), found[..., 0].max(axis=1)
-        marks: list[Mark] = [Band(values, *light, _LIGHT), Band(values, *dark, _DARK, opacity=0.75)]
+        outer = found[..., 1].min(axis=1), found[..., 2].max(axis=1)
+        inner = found[..., 0].min(axis=1), found[..., 0].max(axis=1)
+        marks: list[Mark] = [Band(values, *outer, _OUTER), Band(values, *inner, _INNER, opacity=0.75)]
         if len(values) == 1:
-            width, least = np.ptp(x_axis.limits) / 12, dark[0] * 0.01 if y_axis.log else np.ptp(y_axis.limits) / 100
-            marks = [Bars(values, *light, _LIGHT, width=width, opacity=0.2)]
-            marks.append(Bars(values, dark[0] - least / 2, dark[1] + least / 2, _DARK, width=width, opacity=0.75))
+            width, least = np.ptp(x_axis.limits) / 12, inner[0] * 0.01 if y_axis.log else np.ptp(y_axis.limits) / 100
+            marks = [Bars(values, *outer, _OUTER, width=width, opacity=0.2)]
+            marks.append(Bars(values, inner[0] - least / 2, inner[1] + least / 2, _INNER, width=width, opacity=0.75))
         panels.append(Panel(x_axis, y_axis, [*marks, level(unchanged, x_axis, "Unchanged measurement")], title))
     others = [p.words(analysis) for p, own in simulation.grid.items() if p != x and len(own) > 1]
     changed = listing(map(analysis.label, analysis.heterogeneity)) or "the event rate"
     caption = (
-        f"Performance when {changed} differs at implementation, by {x.words(analysis)}. The dark band runs from the "
-        f"lowest to the highest estimate{f' over {listing(others)}' if others else ''}, and the light band from the "
+        f"Performance when {changed} differs in practice, by {x.words(analysis)}. The inner band runs from the "
+        f"lowest to the highest estimate{f' over {listing(others)}' if others else ''}, and the outer band from the "
         f"lowest to the highest limit of the 95% intervals ({analysis.simulation.resamples:,} bootstrap resamples). "
         "The dotted line is unchanged measurement."
     )

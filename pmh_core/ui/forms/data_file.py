@@ -40,7 +40,7 @@ def choose_file() -> None:
 
 def about_the_example() -> None:
     if name := workspace().analysis.data.example:
-        with st.popover("About this example"):
+        with st.popover("About this example", type="tertiary"):
             show.text(EXAMPLES[name].about)
 
 
