@@ -5,9 +5,9 @@ import streamlit as st
 from pmh_core.data.cohort import build_cohort
 from pmh_core.data.inspection import repeated_patients_note
 from pmh_core.errors import InputError
-from pmh_core.figures import predictors
+from pmh_core.figures.cohort import distribution, incidence
 from pmh_core.model.risk import mapped_uses
-from pmh_core.report import reading, tables
+from pmh_core.report import reading, set_up_tables
 from pmh_core.ui import frame, show
 from pmh_core.ui.forms import data_file
 from pmh_core.ui.forms.outcome import outcome_form
@@ -32,9 +32,7 @@ with frame.page("data") as work:
         cohort = build_cohort(analysis, table, mapped_uses(analysis))
     except InputError as error:
         problem = error
-    notes = (
-        cohort.notes if cohort else (*table.notes, *repeated_patients_note(table) * (not analysis.data.first_row_per))
-    )
+    notes = cohort.notes if cohort else (*table.notes, *repeated_patients_note(table, analysis.data))
     with st.container():
         if problem:
             frame.explain(problem)
@@ -53,11 +51,11 @@ with frame.page("data") as work:
             if cohort:
                 for name, column in zip(cohort.values, cycle(st.columns(3))):
                     with column:
-                        show.figure(predictors.distribution(analysis, cohort, name), f"distribution {name}")
+                        show.figure(distribution(analysis, cohort, name), f"distribution {name}")
         elif cohort:
             left, right = st.columns(2)
             with left:
-                show.table(tables.account(cohort))
+                show.table(set_up_tables.account(cohort))
             if cohort.outcomes.kind != "binary":
                 with right:
-                    show.figure(predictors.incidence(analysis, cohort))
+                    show.figure(incidence(analysis, cohort))

@@ -10,11 +10,11 @@ from pmh_core.figures.decisions import icon_array
 from pmh_core.figures.validation import decision_curve
 from pmh_core.measurement.extrapolation import is_extrapolated
 from pmh_core.measurement.grid import by_column, parameters, scenarios_of
-from pmh_core.report import advice, tables
+from pmh_core.report import advice, decision_tables
 from pmh_core.ui import fields, frame, session, show
 from pmh_core.ui.forms.patient import patient_form
 from pmh_core.ui.forms.scenario import pick_scenario
-from pmh_core.wording import quoted
+from pmh_core.wording import exact_percent, quoted
 
 
 def typed_thresholds(text: str) -> dict[str, Any]:
@@ -44,7 +44,7 @@ with frame.page("decisions") as work:
     with left:
         threshold = thresholds[0]
         if len(thresholds) > 1:
-            threshold = st.radio("Show", thresholds, format_func=advice.threshold_words, horizontal=True)
+            threshold = st.radio("Show", thresholds, format_func=exact_percent, horizontal=True)
     with lead:
         show.lead(advice.decisions_reading(decisions, threshold))
     with right:
@@ -63,10 +63,11 @@ with frame.page("decisions") as work:
                 show.notes([NO_MOVES])
             else:
                 show.figure(icon_array(*shares))
-            show.table(tables.decisions(decisions, threshold, chosen), "decisions", decisions)
+            show.table(decision_tables.decisions(decisions, threshold, chosen), "decisions", decisions)
         elif opened == "Reclassification":
             show.table(
-                tables.reclassification(result.reclassification(by_column(scenarios[chosen]))), "reclassification"
+                decision_tables.reclassification(result.reclassification(by_column(scenarios[chosen]))),
+                "reclassification",
             )
             show.hint("Patients on the diagonal stay in their category.")
         elif opened == "Decision curve":

@@ -3,7 +3,7 @@ from functools import partial
 
 import streamlit as st
 
-from pmh_core.figures import labs as figures
+from pmh_core.figures import logistic_lab as figures
 from pmh_core.labs import logistic_lab, logistic_study
 from pmh_core.labs.exercises import LOGISTIC_START, errors_from
 from pmh_core.report.lessons import logistic_reading, logistic_table, study_table

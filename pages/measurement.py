@@ -1,6 +1,6 @@
 import streamlit as st
 
-from pmh_core.figures.predictors import w_against_x
+from pmh_core.figures.measurement import w_against_x
 from pmh_core.report.reading import equation
 from pmh_core.ui import frame, session, show
 from pmh_core.ui.forms import differences

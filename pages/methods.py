@@ -1,11 +1,11 @@
 import streamlit as st
 
 from pmh_core.data.examples import example
-from pmh_core.figures import labs as figures
+from pmh_core.figures import methods as figures
 from pmh_core.figures.impact import performance_bands
 from pmh_core.measures.names import MEASURES
+from pmh_core.report.blocks import text_table
 from pmh_core.report.manuscript import METHOD_SOURCE
-from pmh_core.report.tables import text_table
 from pmh_core.ui import frame, show
 from pmh_core.ui.results import CachedResult
 from pmh_core.ui.workspace import FIRST_EXAMPLE

@@ -2,7 +2,7 @@ import streamlit as st
 
 from pmh_core.model.patient import worked_example
 from pmh_core.model.risk import formula_of
-from pmh_core.report import reading, tables
+from pmh_core.report import reading, set_up_tables
 from pmh_core.ui import frame, session, show
 from pmh_core.ui.forms import coefficients, formula, model_sources
 from pmh_core.ui.forms.patient import patient_form
@@ -52,4 +52,4 @@ with frame.page("model") as work:
             else f", from a linear predictor of {number(found.linear_predictor, 5)}"
         )
         show.lead(f"The model gives a risk of {number(100 * found.risk, 4)}%{total}.")
-        show.table(tables.terms(found.terms))
+        show.table(set_up_tables.terms(found.terms))

@@ -1,7 +1,8 @@
 import streamlit as st
 
 from pmh_core.decisions.sensitivity import risk_ranges
-from pmh_core.figures import decisions, predictors
+from pmh_core.figures import cohort as cohort_figures
+from pmh_core.figures import decisions
 from pmh_core.ui import fields, frame, session, show
 from pmh_core.ui.forms.differences import choose_predictors
 from pmh_core.wording import percent, sentence_case
@@ -54,4 +55,4 @@ with frame.page(
                     f"The model leans most on {analysis.label(top['predictor'])}, which moves the average risk from "
                     f"{percent(top['risk_low'])} to {percent(top['risk_high'])}."
                 )
-                show.figure(predictors.risk_ranges(analysis, ranges))
+                show.figure(cohort_figures.risk_ranges(analysis, ranges))

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from pmh_core.figures.predictors import meaning_of_ranges
+from pmh_core.figures.measurement import meaning_of_ranges
 from pmh_core.measurement.grid import parameters
 from pmh_core.measurement.plausibility import measurement_notes
 from pmh_core.report.reading import ranges_reading
@@ -15,9 +15,8 @@ with frame.page(
     cohort, analysis = session.result_with_scenarios().study.cohort, work.analysis
     name = which_predictor("ranges predictor")
     measured = not analysis.heterogeneity[name].misclassified
-    opened, tab = show.tabs(
-        "ranges tabs", ["Your ranges", "From a preset", *["From a paper", "From paired measurements"] * measured]
-    )
+    sources = ["From a preset", "From a paper", "From paired measurements"] if measured else ["From a preset"]
+    opened, tab = show.tabs("ranges tabs", ["Your ranges", *sources])
     with tab, frame.guard():
         if opened == "From a preset":
             evidence.presets(cohort, name)

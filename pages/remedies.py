@@ -5,7 +5,7 @@ from pmh_core.figures.axes import parameter_label
 from pmh_core.figures.decisions import remedies_plot
 from pmh_core.measurement.grid import by_column, pinned
 from pmh_core.model.export import model_text
-from pmh_core.report import advice, tables
+from pmh_core.report import advice, decision_tables
 from pmh_core.ui import fields, frame, session, show
 
 
@@ -38,7 +38,7 @@ with frame.page("remedies") as work:
         with tab:
             if opened == "Side by side":
                 show.figure(remedies_plot(found))
-                show.table(tables.remedies(found), "remedies", found.table)
+                show.table(decision_tables.remedies(found), "remedies", found.table)
             else:
                 show.hint(
                     "Fitted on all patients, for the measurement in this scenario only. Check it on real "
@@ -54,11 +54,7 @@ with frame.page("remedies") as work:
                         "Work this out from the values as measured in practice, and put it into the "
                         f"{result.model_in_use}."
                     )
-                    st.code(
-                        "\n".join(f"corrected {name} = {text}" for name, text in found.conversions.items()),
-                        None,
-                        wrap_lines=True,
-                    )
+                    st.code(found.conversions_text, None, wrap_lines=True)
         show.notes(found.notes)
     if work.analysis.remedies and work.analysis.remedies.scenario:
         st.button(

@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from pmh_core.figures.impact import performance_bands
-from pmh_core.report import content, reading
+from pmh_core.report import content, reading, steps
 from pmh_core.report.export import ReportFormat, report_bytes
 from pmh_core.report.repeat import ANALYSIS_FILE, python_code
 from pmh_core.report.spreadsheets import result_tables, to_csv, to_excel
@@ -63,7 +63,7 @@ with frame.page("report") as work:
         if opened == "Steps 1 to 6":
             if scenarios:
                 show.figure(performance_bands(result.simulation))
-            show.blocks(content.first_six_steps(result))
+            show.blocks(steps.first_six_steps(result))
         elif opened == "Text for a manuscript":
             show.blocks(content.manuscript_text(result))
         elif opened == "Run this in Python":

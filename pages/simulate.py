@@ -12,7 +12,7 @@ from pmh_core.figures import impact, validation
 from pmh_core.measurement.grid import Parameter, by_column
 from pmh_core.measurement.starting_ranges import PLACEHOLDER
 from pmh_core.measures.names import MEASURES
-from pmh_core.report import reading, tables
+from pmh_core.report import impact_tables, reading
 from pmh_core.ui import fields, frame, keeping, session, show
 from pmh_core.ui.forms import sliders
 from pmh_core.ui.forms.data_file import about_the_example
@@ -23,7 +23,7 @@ from pmh_core.wording import sentence_case
 
 def parameter_names(result: Result, *, varying: bool = False) -> dict[str, Parameter]:
     grid = result.simulation.grid
-    return {sentence_case(p.words(result.analysis)): p for p, values in grid.items() if len(values) > varying}
+    return {sentence_case(p.words(result.analysis)): p for p, values in grid.items() if len(values) > 1 or not varying}
 
 
 def bands(result: Result) -> None:
@@ -50,9 +50,9 @@ def bands(result: Result) -> None:
 
 
 def table(result: Result) -> None:
-    show.table(tables.impact(result.simulation))
+    show.table(impact_tables.impact(result.simulation))
     show.hint("Each scenario, with 95% intervals. The download has all of them, with the paired changes.")
-    show.table(tables.scenarios(result.simulation), "scenarios", result.scenarios)
+    show.table(impact_tables.scenarios(result.simulation), "scenarios", result.scenarios)
 
 
 def calibration_curve(result: Result) -> None:
@@ -60,15 +60,10 @@ def calibration_curve(result: Result) -> None:
     farthest = int(np.argmin(simulation.estimates.get("ipa", -np.abs(simulation.estimates["oe"] - 1))))
     scenario = simulation.scenarios[pick_scenario(result.analysis, simulation.scenarios, farthest, "curve")]
     curves = result.scenario_calibration(by_column(scenario))
-    names = {"unchanged": "Unchanged measurement", "scenario": "This scenario"}
     caption = "Observed against predicted risk. Noise can flatten this curve while O/E, an average, stays near 1."
     if any(parameter.kind == "remaining_error" for parameter in scenario):
         caption += " The curve leaves out the extrapolation to a more precise measurement."
-    show.figure(
-        validation.calibration_overlay(
-            {name: curves[curves["measurement"] == key] for key, name in names.items()}, caption
-        )
-    )
+    show.figure(validation.scenario_overlay(curves, "This scenario", caption))
 
 
 def heat_map(result: Result) -> None:
@@ -101,10 +96,10 @@ def one_interval(result: Result) -> None:
         "Work out one interval, and put it in the report",
         "draws on",
         bool(result.analysis.simulation.draws),
-        lambda on: {"simulation.draws": USUAL_DRAWS * on},
+        lambda on: {"simulation.draws": USUAL_DRAWS if on else 0},
     ):
         show.lead(reading.uncertainty_reading(result.uncertainty))
-        show.table(tables.with_changes(result.uncertainty), "uncertainty", result.uncertainty)
+        show.table(impact_tables.with_changes(result.uncertainty), "uncertainty", result.uncertainty)
 
 
 def settings(result: Result) -> None:
@@ -132,8 +127,7 @@ TABS = {
 def simulation() -> None:
     result, notes = session.result_with_scenarios(), None
     with st.container(key="beside_title", horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
-        patients = "synthetic patients" if result.study.cohort.table.synthetic else "patients"
-        show.hint(f"The {result.model_in_use}, in {result.study.cohort.outcomes.patients:,} {patients}")
+        show.hint(f"The {result.model_in_use}, in {reading.patients_of(result.study.cohort)}")
         about_the_example()
     with st.container():
         sliders.draw(sliders.sliders_of(result))

@@ -2,9 +2,8 @@ from functools import partial
 
 import streamlit as st
 
-from pmh_core.figures import labs as figures
+from pmh_core.figures import survival_lab as figures
 from pmh_core.labs import survival_lab
-from pmh_core.labs.exercises import SURVIVAL_START
 from pmh_core.measurement.grid import WORDS
 from pmh_core.measures.names import MEASURES
 from pmh_core.report.lessons import study_table, survival_reading
@@ -19,7 +18,7 @@ def by_hand() -> None:
     left, right = st.columns([1, 3], gap="large")
     with left:
         sliders = {
-            kind: lab.slider(sentence_case(WORDS[kind]), kind, limits, SURVIVAL_START[kind])
+            kind: lab.slider(sentence_case(WORDS[kind]), kind, limits, survival_lab.UNCHANGED[kind])
             for kind, limits in survival_lab.SLIDER_RANGES.items()
         }
         model = st.selectbox(
@@ -40,7 +39,7 @@ def by_hand() -> None:
         lab.shared_answers.get(
             (model, censoring, *values.values()), partial(survival_lab.live, model, censoring, **values)
         )
-        for values in (sliders, SURVIVAL_START)
+        for values in (sliders, survival_lab.UNCHANGED)
     )
     with right:
         for column, (measure, value) in zip(st.columns(3), now.measures.items(), strict=True):

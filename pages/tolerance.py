@@ -5,7 +5,7 @@ import streamlit as st
 from pmh_core.analysis import Tolerance
 from pmh_core.figures.decisions import region_map, tornado
 from pmh_core.measurement.grid import WORDS, Parameter, kinds_of
-from pmh_core.report import advice, tables
+from pmh_core.report import advice, decision_tables
 from pmh_core.ui import fields, frame, session, show
 from pmh_core.ui.forms.differences import which_predictor
 
@@ -33,7 +33,7 @@ with frame.page("tolerance") as work:
                 "pages/validation.py", label="Go to Validation to update the model", icon=":material/arrow_forward:"
             )
         elif opened == "Tipping points":
-            show.table(tables.tipping_points(work.analysis, found), "tolerance", found.table)
+            show.table(decision_tables.tipping_points(work.analysis, found), "tolerance", found.table)
         else:
             with st.container(horizontal=True, gap="large"):
                 name = which_predictor("region predictor")

@@ -3,7 +3,7 @@ import streamlit as st
 from pmh_core.api import Result
 from pmh_core.figures import validation as figures
 from pmh_core.measures.names import MEASURES
-from pmh_core.report import reading, tables
+from pmh_core.report import reading, validation_tables
 from pmh_core.ui import fields, frame, session, show
 
 
@@ -15,22 +15,22 @@ def calibration(result: Result) -> None:
     )
     with figure:
         show.figure(figures.calibration_plot(result.analysis, found, centre))
-    measures = tables.calibration_measures(result)
-    show.table(tables.by_model(result.analysis, measures, meaning=True), "calibration", measures)
+    measures = validation_tables.calibration_measures(result)
+    show.table(validation_tables.by_model(result.analysis, measures), "calibration", measures)
     with st.expander(f"The tenths of the {result.model_in_use}"):
         tenths = found[result.study.in_use].tenths
-        show.table(tables.tenths(tenths), "calibration_tenths", tenths)
+        show.table(validation_tables.tenths(tenths), "calibration_tenths", tenths)
 
 
 def discrimination(result: Result) -> None:
     found = result.discrimination()
     show.figure(figures.discrimination_plot(found, result.study))
-    measures = tables.discrimination_measures(result)
-    show.table(tables.by_model(result.analysis, measures, meaning=True), "discrimination", measures)
+    measures = validation_tables.discrimination_measures(result)
+    show.table(validation_tables.by_model(result.analysis, measures), "discrimination", measures)
 
 
 def accuracy(result: Result) -> None:
-    show.table(tables.by_model(result.analysis, result.accuracy(), meaning=True), "accuracy", result.accuracy())
+    show.table(validation_tables.by_model(result.analysis, result.accuracy()), "accuracy", result.accuracy())
 
 
 def decision_curve(result: Result) -> None:
@@ -55,8 +55,8 @@ def subgroups(result: Result) -> None:
         )
     show.notes(result.by_group.notes)
     show.figure(figures.forest_plot(result.analysis, result.validation, model, column))
-    show.table(tables.subgroups(result.subgroups, model, column, measure), "subgroups", result.subgroups)
-    if len(spread := tables.spread(result.spread_between_groups(), model, column)):
+    show.table(validation_tables.subgroups(result.subgroups, model, column, measure), "subgroups", result.subgroups)
+    if len(spread := validation_tables.spread(result.spread_between_groups(), model, column)):
         show.hint(
             "The spread between groups beyond chance. A model with a random centre effect is entered by its fixed "
             "effects; the intercept's SD then estimates that effect."
@@ -66,11 +66,11 @@ def subgroups(result: Result) -> None:
 
 def cross_check(result: Result) -> None:
     show.text(f"The {result.model_in_use} on your data again, by libraries that share no code with PMH.")
-    show.table(tables.cross_check(result.cross_check()), "independent_check", result.cross_check())
+    show.table(validation_tables.cross_check(result.cross_check()), "independent_check", result.cross_check())
 
 
 def all_measures(result: Result) -> None:
-    show.table(tables.by_model(result.analysis, result.overall.table, meaning=True), "validation", result.validation)
+    show.table(validation_tables.by_model(result.analysis, result.overall.table), "validation", result.validation)
 
 
 TABS = {

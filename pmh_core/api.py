@@ -32,6 +32,7 @@ from pmh_core.model.external import external_model
 from pmh_core.parallel import Progress, stage, unwatched
 from pmh_core.wording import quoted
 
+OTHER_DATA = "These are not the data that the analysis was saved with, so its numbers will differ."
 DataLike = pd.DataFrame | Table | str | Path
 Answer = TypeVar("Answer")
 
@@ -102,9 +103,10 @@ class Result:
     @property
     def data_notes(self) -> tuple[str, ...]:
         cohort, saved = self.study.cohort, self.analysis.data.fingerprint
-        other = ("These are not the data that the analysis was saved with, so its numbers will differ.",)
-        synthetic = ("The patients are synthetic.",) * cohort.table.synthetic
-        return synthetic + other * bool(saved and cohort.table.digest and saved != cohort.table.digest) + cohort.notes
+        notes = ["The patients are synthetic."] if cohort.table.synthetic else []
+        if saved and cohort.table.digest and saved != cohort.table.digest:
+            notes.append(OTHER_DATA)
+        return (*notes, *cohort.notes)
 
     def calibration(self, model: str | None = None) -> Calibration:
         if model not in (None, *self.study.models):

@@ -17,3 +17,7 @@ class InputError(ValueError):
 
 class IncompleteError(InputError):
     """Nothing is wrong, but something has not been entered yet."""
+
+
+def nothing_varies() -> IncompleteError:
+    return IncompleteError("No predictor is measured differently yet.", fix="Choose one.", part="predictor")

@@ -26,6 +26,11 @@ def percent(share: float) -> str:
     return f"{fixed(100 * share, 1) if abs(share) >= 0.01 else number(100 * share, 2)}%"
 
 
+def exact_percent(share: float) -> str:
+    """For a round share that someone chose, such as a threshold."""
+    return f"{number(100 * share, 6)}%"
+
+
 def per_thousand(share: float) -> str:
     return number(1000 * share, 2)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pmh_core.analysis import Analysis, Data
+from pmh_core.analysis import Analysis, Data, Predictor
 from pmh_core.data import inspection
 from pmh_core.data.categories import read_categories
 from pmh_core.data.follow_up import horizon_of, read_follow_up
@@ -15,7 +15,7 @@ from pmh_core.data.table import Table
 from pmh_core.errors import InputError
 from pmh_core.measures.arrays import Flags, Floats, Ints
 from pmh_core.measures.outcomes import Outcomes, arrange
-from pmh_core.wording import count, listing, quoted
+from pmh_core.wording import count, listing, number, quoted
 
 _SPLIT_SEED = 0  # not the simulation's seed: changing that must not move patients between fitting and validation
 
@@ -39,6 +39,11 @@ class Cohort:
         outcomes, order = self.outcomes.subset(patients)
         values = {name: column[order] for name, column in self.values.items()}
         return dataclasses.replace(self, outcomes=outcomes, values=values, rows=self.rows[order], left_out=(), notes=())
+
+    def spelled(self, name: str, value: float, predictor: Predictor) -> str:
+        """A value as people know it: a category by its name, unless it has been turned into 1 and 0."""
+        coding = self.codings.get(name)
+        return coding.name(value) if coding and predictor.yes is None else number(value)
 
     def is_yes_no(self, name: str) -> bool:
         return len(np.unique(self.values[name])) == 2
@@ -81,8 +86,7 @@ def build_cohort(analysis: Analysis, table: Table, uses: Mapping[str, Use], *, d
     _check_events(outcomes)
     rows = rows[order]
     values = {name: column[rows] for name, column in values.items()}
-    if not options.first_row_per:
-        notes += inspection.repeated_patients_note(table)
+    notes += inspection.repeated_patients_note(table, options)
     notes += inspection.missing_code_notes(analysis.outcome.time or "follow-up", time)
     for name in (name for name in values if name not in codings):
         predictor = analysis.predictors[name]

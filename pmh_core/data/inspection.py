@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from pmh_core.analysis import Data
 from pmh_core.data.table import Table
 from pmh_core.measures.arrays import Flags, Floats
 from pmh_core.wording import count, number, quoted
@@ -24,8 +25,8 @@ def repeated_patients(table: Table) -> tuple[str, int] | None:
     return (column, patients[column]) if column and 2 < patients[column] < len(table.cells) else None
 
 
-def repeated_patients_note(table: Table) -> list[str]:
-    if not (found := repeated_patients(table)):
+def repeated_patients_note(table: Table, options: Data) -> list[str]:
+    if options.first_row_per or not (found := repeated_patients(table)):
         return []
     return [
         f"Column {quoted(found[0])} names {count(found[1], 'patient')} in {count(len(table.cells), 'row')}, so some "

@@ -13,7 +13,7 @@ import pyarrow
 import pyarrow.csv
 
 from pmh_core.analysis import Data
-from pmh_core.data.grid import HEADER_WITHIN, find_header, trim
+from pmh_core.data.layout import HEADER_WITHIN, find_header, trim
 from pmh_core.data.table import Table, check_size
 from pmh_core.errors import InputError
 from pmh_core.wording import quoted

@@ -7,7 +7,7 @@ import pandas as pd
 import python_calamine
 
 from pmh_core.analysis import Data
-from pmh_core.data.grid import HEADER_WITHIN, find_header, trim
+from pmh_core.data.layout import HEADER_WITHIN, find_header, trim
 from pmh_core.data.table import Table, check_size, normal
 from pmh_core.errors import InputError
 from pmh_core.limits import Limit

@@ -59,34 +59,27 @@ class RegressionCalibration:
 
     def formulas(self) -> dict[str, str]:
         """For each predictor, its corrected value in terms of the values as measured in practice."""
-        cohort, formulas = self._simulator.study.cohort, {}
-        terms = [
-            f'{name} == "{cohort.codings[name].categories.names[int(code)]}"'
-            if code is not None
-            else f"log({name})"
-            if name in self._logged
-            else name
-            for name, code in self._terms
-        ]
+        formulas = {}
+        terms = [self._written(name, code) for name, code in self._terms]
         for error, (intercept, *slopes) in zip(self._errors, self._coefficients[-1].T, strict=True):
-            rows = [Row("1", intercept - self._means @ slopes), *map(Row, terms, slopes)]
-            linear = " ".join(
-                formula_from(
-                    Row(r.term, float(f"{r.coefficient:.6g}")) for r in rows if abs(r.coefficient) > 1e-9
-                ).split()
-            )
+            coefficients = zip(["1", *terms], [intercept - self._means @ slopes, *slopes], strict=True)
+            rows = [Row(term, float(f"{value:.6g}")) for term, value in coefficients if abs(value) > 1e-9]
+            linear = " ".join(formula_from(rows).split())
+            value = f"exp({linear})" if error.name in self._logged else linear
             low, high = self._bounds(error.name)
-            formulas[error.name] = (
-                f"min(max({f'exp({linear})' if error.name in self._logged else linear}, {low:g}), {high:g})"
-            )
+            formulas[error.name] = f"min(max({value}, {low:g}), {high:g})"
         return formulas
+
+    def _written(self, name: str, code: float | None) -> str:
+        if code is not None:
+            return f'{name} == "{self._simulator.study.cohort.codings[name].categories.names[int(code)]}"'
+        return f"log({name})" if name in self._logged else name
 
     def _bounds(self, name: str) -> tuple[float, float]:
         """The range in the data, which the formula can take, rounded outwards so that it is no patient's value."""
         x = self._simulator.study.cohort.values[name]
-        return float(Context(2, ROUND_FLOOR).create_decimal(x.min())), float(
-            Context(2, ROUND_CEILING).create_decimal(x.max())
-        )
+        low, high = Context(2, ROUND_FLOOR).create_decimal(x.min()), Context(2, ROUND_CEILING).create_decimal(x.max())
+        return float(low), float(high)
 
     def _scaled(self, name: str, values: Floats) -> Floats:
         return np.log(np.maximum(values, 1e-12)) if name in self._logged else values

@@ -15,7 +15,7 @@ from pmh_core.engine.simulation import run_scenarios
 from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
 from pmh_core.engine.tables import estimates_and_changes
-from pmh_core.errors import IncompleteError, InputError
+from pmh_core.errors import InputError, nothing_varies
 from pmh_core.measurement.grid import EVENT_RATE, Scenario, parameters, pinned, scenarios_of, without_extrapolation
 from pmh_core.measures.arrays import Ints
 from pmh_core.measures.links import link_for
@@ -45,13 +45,17 @@ class Remedies:
     conversions: dict[str, str]  # by predictor
     notes: tuple[str, ...]
 
+    @property
+    def conversions_text(self) -> str:
+        return "\n".join(f"corrected {name} = {formula}" for name, formula in self.conversions.items())
+
 
 def chosen_scenario(study: Study) -> Scenario:
     """The analysis's own choice, completed from the scenario with the lowest accuracy."""
     grid = pinned(study.analysis, study.analysis.remedies.scenario if study.analysis.remedies else {})
     grid.pop(EVENT_RATE, None)
     if not grid:
-        raise IncompleteError("No predictor is measured differently.", fix="Choose one.", part="predictor")
+        raise nothing_varies()
     scenarios = scenarios_of(without_extrapolation(grid))
     ipa = run_scenarios(study.without_resamples(), scenarios, Request(["ipa"])).replicates["ipa"][1:, 0]
     return scenarios[int(ipa.argmin())]

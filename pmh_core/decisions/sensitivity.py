@@ -12,7 +12,6 @@ from pmh_core.measurement.grid import Parameter, Scenario
 from pmh_core.measures.performance import Request
 from pmh_core.model.risk import UndefinedRiskError
 from pmh_core.parallel import Progress, unwatched
-from pmh_core.wording import number
 
 SHIFT, NOISE = 0.25, 0.5  # standard deviations between patients
 CORRECT = 0.9  # the sensitivity and specificity at which a yes/no predictor is tried
@@ -68,7 +67,7 @@ def risk_ranges(study: Study, progress: Progress = unwatched) -> pd.DataFrame:
     patients = slice(None, None, cohort.outcomes.patients // _SAMPLE + 1)
     for k, (name, x) in enumerate(cohort.values.items()):
         progress(k / len(cohort.values))
-        measured, coding = cohort.is_measured(name), cohort.codings.get(name)
+        measured = cohort.is_measured(name)
         levels = np.quantile(x, [0.1, 0.9], method="nearest") if measured else np.unique(x)[:30]
         output = study.model.source.bind(cohort, patients, [name])({name: levels[:, None] + np.zeros(len(x[patients]))})
         try:
@@ -76,8 +75,7 @@ def risk_ranges(study: Study, progress: Progress = unwatched) -> pd.DataFrame:
         except UndefinedRiskError:  # this value does not go with some patient's other values
             continue
         ends = [0, 1] if measured else [risks.argmin(), risks.argmax()]
-        by_name = coding and study.analysis.predictors[name].yes is None
-        shown = [coding.name(value) if coding and by_name else number(value) for value in levels[ends]]
+        shown = [cohort.spelled(name, value, study.analysis.predictors[name]) for value in levels[ends]]
         rows.append([name, *shown, *risks[ends]])
     table = pd.DataFrame(rows, columns=["predictor", "low", "high", "risk_low", "risk_high"])
     return table.iloc[np.argsort(-(table["risk_high"] - table["risk_low"]).abs().to_numpy(float))].reset_index(

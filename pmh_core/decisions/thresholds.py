@@ -18,7 +18,7 @@ from pmh_core.measures.arrays import Floats
 from pmh_core.measures.calibration import reweighting
 from pmh_core.measures.performance import DECISION_MEASURES, Request, cutoff
 from pmh_core.parallel import Progress, unwatched
-from pmh_core.wording import number
+from pmh_core.wording import exact_percent
 
 NO_MOVES = "An extrapolation to a more precise measurement gives totals, but cannot say who crosses a threshold."
 _CURVE_POINTS = 30
@@ -102,5 +102,5 @@ def reclassification(study: Study, scenario: Scenario, progress: Progress = unwa
 
 
 def _category_names(thresholds: Sequence[float]) -> list[str]:
-    cuts = [f"{number(100 * threshold, 6)}%" for threshold in thresholds]
+    cuts = [exact_percent(threshold) for threshold in thresholds]
     return [f"Under {cuts[0]}", *(f"{low} to {high}" for low, high in pairwise(cuts)), f"{cuts[-1]} or more"]

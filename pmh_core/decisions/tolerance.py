@@ -11,7 +11,7 @@ from pmh_core.decisions.thresholds import thresholds_of
 from pmh_core.engine.simulation import run_scenarios
 from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
-from pmh_core.errors import IncompleteError, InputError
+from pmh_core.errors import InputError, nothing_varies
 from pmh_core.measurement.error_model import ErrorModel
 from pmh_core.measurement.grid import NEUTRAL, Parameter, Scenario, scenarios_of
 from pmh_core.measures.arrays import Floats
@@ -73,11 +73,12 @@ class Judge:
 def tipping_points(study: Study, progress: Progress = unwatched) -> TippingPoints:
     """One parameter at a time, for each predictor that is measured differently."""
     if not study.analysis.heterogeneity:
-        raise IncompleteError("No predictor is measured differently.", fix="Choose one.", part="predictor")
+        raise nothing_varies()
     judges = [Judge(study, name) for name in study.analysis.heterogeneity]
     oe = float(study.resamples.cohort.observed[0] / study.predictions[study.in_use].risk.mean())
     fails = not judges[0].limits.oe_min <= oe <= judges[0].limits.oe_max
-    searches, rows = [(judge, *end) for judge in judges for end in judge.ends()] * (not fails), []
+    searches = [] if fails else [(judge, *end) for judge in judges for end in judge.ends()]
+    rows = []
     for k, (judge, parameter, end) in enumerate(searches):
         direction = "up" if end > NEUTRAL[parameter.kind] else "down"
         rows.append([parameter.predictor, parameter.kind, direction, *_search(judge, parameter, end)])

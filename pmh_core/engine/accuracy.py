@@ -11,7 +11,9 @@ from pmh_core.parallel import Progress, unwatched
 
 def accuracy(study: Study, progress: Progress = unwatched) -> pd.DataFrame:
     """model, measure, estimate, lower, upper. A binary outcome also has the calibration and refinement parts."""
-    measures = ["brier", "ipa"] + ["brier_calibration", "brier_refinement"] * (study.cohort.outcomes.kind == "binary")
+    measures = ["brier", "ipa"]
+    if study.cohort.outcomes.kind == "binary":
+        measures += ["brier_calibration", "brier_refinement"]
     replicates = model_replicates(study, measures, progress)
     labels = {"model": np.repeat(list(study.models), len(measures)), "measure": measures * len(study.models)}
     return pd.DataFrame(labels | estimates(np.stack(list(replicates.values()), axis=1)))

@@ -49,22 +49,20 @@ def cross_check(study: Study, progress: Progress = unwatched) -> pd.DataFrame:
     recipes, rows = _recipes(outcomes.kind, rank, prediction.risk, horizon), []
     for k, (measure, library, recipe) in enumerate(recipes):
         as_is = _attempt(recipe, time, status)
-        agrees = abs(as_is - own[measure]) < _AGREE
-        untied = as_is if agrees else _attempt(recipe, *broken)
-        explained = _REFUSED if np.isnan(as_is) else _TIE_RULE
-        verdict = "Agrees." if agrees else explained if abs(untied - own[measure]) < _AGREE else "Does not agree."
-        rows.append(
-            [
-                measure,
-                library,
-                own[measure],
-                as_is,
-                untied,
-                verdict if np.isfinite(untied) else "The library refuses these data.",
-            ]
-        )
+        untied = as_is if abs(as_is - own[measure]) < _AGREE else _attempt(recipe, *broken)
+        rows.append([measure, library, own[measure], as_is, untied, _verdict(own[measure], as_is, untied)])
         progress((k + 1) / len(recipes))
     return pd.DataFrame(rows, columns=["measure", "library", "pmh", "independent", "ties_broken", "verdict"])
+
+
+def _verdict(own: float, as_is: float, untied: float) -> str:
+    if not np.isfinite(untied):
+        return "The library refuses these data."
+    if abs(as_is - own) < _AGREE:
+        return "Agrees."
+    if abs(untied - own) < _AGREE:
+        return _REFUSED if np.isnan(as_is) else _TIE_RULE
+    return "Does not agree."
 
 
 def _attempt(recipe: Recipe, time: Floats, status: Ints) -> float:

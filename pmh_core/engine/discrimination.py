@@ -37,12 +37,10 @@ def discrimination(study: Study, progress: Progress = unwatched) -> Discriminati
 
 
 def _roc(study: Study) -> pd.DataFrame:
-    prediction, cases = study.predictions[study.in_use], study.cohort.outcomes.cases
+    prediction, parts = study.predictions[study.in_use], study.cohort.outcomes.parts
     weight = study.resamples.cohort.per_patient()[:, 0]
     _, first, level = np.unique(-ranks(prediction.score), return_index=True, return_inverse=True)
-    hits, alarms = (
-        np.bincount(level[part], weight[part], len(first)).cumsum() for part in (np.s_[:cases], np.s_[cases:])
-    )
+    hits, alarms = (np.bincount(level[part], weight[part], len(first)).cumsum() for part in parts)
     curve = {
         "threshold": prediction.risk[first],
         "false_positive_rate": alarms / alarms[-1],

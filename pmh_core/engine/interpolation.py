@@ -9,7 +9,7 @@ import pandas as pd
 from pmh_core.engine.simulation import measures_of, run_scenarios
 from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
-from pmh_core.engine.tables import paired_change
+from pmh_core.engine.tables import finite_or_nan, paired_change
 from pmh_core.measurement.extrapolation import expand
 from pmh_core.measurement.grid import Scenario
 from pmh_core.measures.arrays import Floats
@@ -56,8 +56,7 @@ def _run(simulator: Simulator, draws: list[Scenario], progress: Progress) -> tup
     """(measures, resamples) with unchanged measurement, and (measures, draws, resamples). NaN where undefined."""
     study = simulator.study
     found = run_scenarios(study, draws, Request(measures_of(study.analysis)), progress, simulator)
-    values = np.stack(list(found.replicates.values()))[..., 1:]
-    values[~np.isfinite(values)] = np.nan
+    values = finite_or_nan(np.stack(list(found.replicates.values()))[..., 1:])
     return values[:, 0], values[:, 1:]
 
 

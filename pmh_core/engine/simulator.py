@@ -30,7 +30,7 @@ class Simulator:
         names = list(dict.fromkeys(p.predictor for scenario in scenarios for p in scenario if p.predictor))
         self.study = study
         self.errors = [ErrorModel.of(analysis, cohort, name) for name in names]
-        self.parts = (slice(cohort.outcomes.cases), slice(cohort.outcomes.cases, None))
+        self.parts = cohort.outcomes.parts
         self._outputs = [study.model.source.bind(cohort, part, names) for part in self.parts]
         self._nodes: list[dict[str, Floats]] = [{}, {}]
         if random := [error.name for error in self.errors if any(map(error.is_random, scenarios))]:

@@ -12,9 +12,13 @@ from pmh_core.wording import listing, percent
 CHANGE_COLUMNS = ("change", "change_lower", "change_upper")
 
 
+def finite_or_nan(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)
+
+
 def estimates(replicates: Floats, names: tuple[str, str, str] = ("estimate", "lower", "upper")) -> dict[str, Floats]:
     """The estimate and its 95% interval, flattened. What is undefined is NaN."""
-    estimate = np.where(np.isfinite(replicates[..., 0]), replicates[..., 0], np.nan)
+    estimate = finite_or_nan(replicates[..., 0])
     return {name: column.ravel() for name, column in zip(names, (estimate, *interval(replicates)), strict=True)}
 
 

@@ -11,7 +11,7 @@ from pmh_core.engine.interpolation import Paired, interpolated
 from pmh_core.engine.simulation import check_measures, measures_of
 from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
-from pmh_core.engine.tables import CHANGE_COLUMNS, estimates, paired_change
+from pmh_core.engine.tables import CHANGE_COLUMNS, estimates, finite_or_nan, paired_change
 from pmh_core.limits import Limit
 from pmh_core.measurement.distributions import draw_scenarios
 from pmh_core.measurement.extrapolation import Mixture, expand, extrapolate
@@ -70,5 +70,5 @@ def _measure(simulator: Simulator, request: Request, mixtures: list[Mixture], co
 
 
 def _with_median(values: Floats) -> Floats:
-    medians = pd.DataFrame(np.where(np.isfinite(values), values, np.nan)).median(axis=1)
+    medians = pd.DataFrame(finite_or_nan(values)).median(axis=1)
     return np.column_stack([medians, values])

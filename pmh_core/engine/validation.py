@@ -10,7 +10,7 @@ import pandas as pd
 from pmh_core.data.categories import read_categories
 from pmh_core.engine.evaluation import evaluate
 from pmh_core.engine.study import Study
-from pmh_core.engine.tables import estimates, undefined_notes
+from pmh_core.engine.tables import estimates, finite_or_nan, undefined_notes
 from pmh_core.errors import InputError
 from pmh_core.limits import Limit
 from pmh_core.measures.arrays import Floats, Ints
@@ -58,9 +58,8 @@ def validate_subgroups(study: Study, progress: Progress = unwatched) -> Validati
     """Each group is resampled within itself. The table also has the mean and SD of the resamples."""
     tables, notes, small = [], [], []
     for column in study.analysis.validation.subgroups:
-        if absent := (
-            read_categories(study.cohort.table, column, study.analysis.data).codes[study.cohort.rows] < 0
-        ).sum():
+        codes = read_categories(study.cohort.table, column, study.analysis.data).codes[study.cohort.rows]
+        if absent := (codes < 0).sum():
             notes.append(f"The groups of {quoted(column)} leave out {count(absent, 'patient')} without a value.")
     for name, group, group_progress in subgroups(study, progress):
         if estimable(group.cohort.outcomes):
@@ -114,7 +113,7 @@ def _table(study: Study, group: str, replicates: dict[str, Floats], *, moments: 
     columns = {"model": np.repeat(list(study.models), len(measures)), "group": group, "measure": measures * len(values)}
     table = pd.DataFrame(columns | estimates(values))
     if moments:
-        draws = pd.DataFrame(np.where(np.isfinite(values), values, np.nan).reshape(len(table), -1)[:, 1:])
+        draws = pd.DataFrame(finite_or_nan(values).reshape(len(table), -1)[:, 1:])
         shown = table["lower"].notna()
         table["bootstrap_mean"], table["bootstrap_sd"] = draws.mean(axis=1).where(shown), draws.std(axis=1).where(shown)
     return table

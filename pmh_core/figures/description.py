@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pmh_core.wording import number
+from pmh_core.wording import exact_percent, number
 
 # Okabe and Ito's colour-blind-safe hues, in shades that show on white and on dark, each with its grey for print.
 Colour = Literal["main", "other", "third", "fourth", "neutral", "faint"]
@@ -48,7 +48,7 @@ class Axis:
                 round(k * step, 12) for k in range(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
             ]
         return values, [
-            f"{number(100 * value, 6)}%" if self.percent else number(value, 4 if self.marks else 6) for value in values
+            exact_percent(value) if self.percent else number(value, 4 if self.marks else 6) for value in values
         ]
 
 

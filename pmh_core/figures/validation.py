@@ -89,6 +89,12 @@ def calibration_overlay(curves: Mapping[str, pd.DataFrame], caption: str, top: f
     )
 
 
+def scenario_overlay(curves: pd.DataFrame, label: str, caption: str = "", top: float | None = None) -> Figure:
+    """The curve of a scenario beside that of unchanged measurement."""
+    names = {"unchanged": "Unchanged measurement", "scenario": label}
+    return calibration_overlay({names[key]: curves[curves["measurement"] == key] for key in names}, caption, top)
+
+
 def discrimination_plot(found: Discrimination, study: Study) -> Figure:
     x = Axis("False positive rate (1 − specificity)", (0, 1), percent=True)
     roc = Line(found.roc["false_positive_rate"], found.roc["sensitivity"], "Model")

@@ -8,7 +8,6 @@ from pmh_core.labs.logistic_lab import Error
 
 ANSWERS = ("It falls", "It hardly moves", "It rises")
 _HARDLY = {"oe": 0.04, "auc": 0.01, "slope": 0.06}
-SURVIVAL_START = {"psi": 0.0, "theta": 1.0, "sigma": 0.0}
 LOGISTIC_START = {
     f"{place} {key}": value for place in ("derivation", "validation") for key, value in vars(Error()).items()
 }
@@ -25,7 +24,7 @@ class Exercise:
 
     @property
     def start(self) -> dict[str, float]:
-        return SURVIVAL_START if self.lab == "survival_lab" else LOGISTIC_START
+        return survival_lab.UNCHANGED if self.lab == "survival_lab" else LOGISTIC_START
 
     def before_and_after(self) -> tuple[float, float]:
         return self._value(self.start), self._value(self.start | self.change)

@@ -128,18 +128,14 @@ def full_study(replicates: int = PUBLISHED_REPLICATES, seed: int = 1, progress: 
     """Means, but the median slope, each with its Monte Carlo error."""
     require_at_least(replicates, 2, "The number of replicates")
     Limit.LAB_REPLICATES.check(replicates)
-    tasks, tables = (
-        [range(replicates)[k : k + _REPLICATES_A_TASK] for k in range(0, replicates, _REPLICATES_A_TASK)],
-        [],
-    )
+    tasks = [range(replicates)[k : k + _REPLICATES_A_TASK] for k in range(0, replicates, _REPLICATES_A_TASK)]
+    tables = []
     for number, design in enumerate(DESIGNS):
         share = stage(progress, number / len(DESIGNS), (number + 1) / len(DESIGNS))
         found = np.concatenate(parallel_map(partial(_replicates, number, seed), tasks, share))
         centre, error = np.nanmean(found, axis=0), np.nanstd(found, axis=0, ddof=1) / np.sqrt(replicates)
-        slope, margin = (
-            MEASURES.index("slope"),
-            min(0.98 / np.sqrt(replicates), 0.5),
-        )  # the median's 95% interval, by rank
+        slope = MEASURES.index("slope")
+        margin = min(0.98 / np.sqrt(replicates), 0.5)  # the median's 95% interval, by rank
         low, centre[slope], high = np.nanquantile(found[:, slope], [0.5 - margin, 0.5, 0.5 + margin], axis=0)
         error[slope] = (high - low) / 3.92
         errors = {f"{measure}_mc_error": values for measure, values in zip(MEASURES, error, strict=True)}

@@ -15,8 +15,8 @@ from pmh_core.engine.simulation import run_scenarios
 from pmh_core.engine.study import Study
 from pmh_core.labs.common import measured, require_at_least, stream
 from pmh_core.limits import Limit
-from pmh_core.measurement.grid import CONTINUOUS, Parameter, Scenario
-from pmh_core.measures import regression
+from pmh_core.measurement.grid import CONTINUOUS, NEUTRAL, Parameter, Scenario
+from pmh_core.measures import names, regression
 from pmh_core.measures.arrays import Floats
 from pmh_core.measures.cox import CoxLine
 from pmh_core.measures.outcomes import arrange
@@ -33,6 +33,7 @@ PUBLISHED_PATIENTS = 1_000_000
 PUBLISHED_RANGES = {"oe": (0.89, 1.19), "auc": (0.58, 0.74), "ipa": (-0.17, 0.17)}
 LIVE_PATIENTS = 100_000
 SLIDER_RANGES = {"psi": (-1.0, 1.0), "theta": (0.25, 2.5), "sigma": (0.0, 2.0)}
+UNCHANGED = {kind: NEUTRAL[kind] for kind in CONTINUOUS}
 _GRID = ((-0.3, 0.0, 0.3), (0.5, 1.0, 2.0), (0.0, 0.5**0.5, 2**0.5))
 _LAST_FOLLOW_UP = 15
 
@@ -110,16 +111,10 @@ def full_study(patients: int = PUBLISHED_PATIENTS, seed: int = 1, progress: Prog
 
 
 def against_the_paper(table: pd.DataFrame) -> pd.DataFrame:
-    rows = [
-        [
-            name,
-            *(
-                " to ".join(map(fixed, ends))
-                for ends in ((table[measure].min(), table[measure].max()), PUBLISHED_RANGES[measure])
-            ),
-        ]
-        for measure, name in zip(MEASURES, ("O/E", "AUC", "IPA"), strict=True)
-    ]
+    rows = []
+    for measure in MEASURES:
+        ranges = (table[measure].min(), table[measure].max()), PUBLISHED_RANGES[measure]
+        rows.append([names.MEASURES[measure].name, *(f"{fixed(low)} to {fixed(high)}" for low, high in ranges)])
     return pd.DataFrame(rows, columns=["Measure", "This run", "Published"])
 
 
@@ -141,9 +136,8 @@ def one_at_a_time(model: str, censoring: str) -> dict[str, pd.DataFrame]:
     """The paper's Fig. 2."""
     study, curves = live_study(model, censoring), {}
     for kind, (low, high) in SLIDER_RANGES.items():
-        unchanged = {"psi": 0.0, "theta": 1.0, "sigma": 0.0}
         curves[kind] = performance(
-            study, [list((unchanged | {kind: value}).values()) for value in np.linspace(low, high, 19)]
+            study, [list((UNCHANGED | {kind: value}).values()) for value in np.linspace(low, high, 19)]
         )
     return curves
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from pmh_core.analysis import Analysis, Distribution
-from pmh_core.errors import IncompleteError, InputError
+from pmh_core.errors import InputError, nothing_varies
 from pmh_core.measurement.grid import Parameter, Scenario, parameters
 from pmh_core.measures.arrays import Floats
 
@@ -15,7 +15,7 @@ _DRAW_STREAM = 2**41
 def draw_scenarios(analysis: Analysis, draws: int) -> list[Scenario]:
     """A Latin hypercube: the parameters are independent, and each covers its distribution evenly."""
     if not (grid := parameters(analysis)):
-        raise IncompleteError("No predictor is measured differently.", fix="Choose one.", part="predictor")
+        raise nothing_varies()
     generator = np.random.default_rng([analysis.simulation.seed, _DRAW_STREAM])
     columns = []
     for parameter, values in grid.items():

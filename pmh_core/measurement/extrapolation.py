@@ -41,10 +41,8 @@ def is_extrapolated(analysis: Analysis, scenario: Scenario) -> bool:
 
 def extrapolate(measure: str, mixture: Mixture, runs: Floats) -> Floats:
     """From a measure's values in each run, along the first axis."""
-    if measure in (
-        "moved_up",
-        "moved_down",
-    ):  # error in either direction moves patients, so there is no trend to follow
+    # Error in either direction moves patients, so there is no trend to follow.
+    if measure in ("moved_up", "moved_down"):
         return np.full(runs.shape[1:], np.nan)
     value: Floats = np.einsum("k,k...->...", [weight for _, weight in mixture], runs)
     return np.clip(value, 0, 1) if measure in _SHARES else value

@@ -32,22 +32,21 @@ class Parameter(NamedTuple):
 
     @property
     def column(self) -> str:
-        return "_".join(filter(None, [self.kind, self.predictor, "with_event" * self.with_event]))
+        return "_".join(filter(None, [self.kind, self.predictor, "with_event" if self.with_event else ""]))
 
     @property
     def path(self) -> str:
         """Its key in the analysis file."""
         if not self.predictor:
             return f"simulation.{self.kind}"
-        return f"heterogeneity.{self.predictor}.{'with_event.' * self.with_event}{self.kind}"
+        table = f"heterogeneity.{self.predictor}"
+        return f"{table}.with_event.{self.kind}" if self.with_event else f"{table}.{self.kind}"
 
     def words(self, analysis: Analysis) -> str:
-        named = self.predictor and len(analysis.heterogeneity) > 1
-        return (
-            WORDS[self.kind]
-            + (f" of {analysis.label(self.predictor)}" if named else "")
-            + " with the outcome" * self.with_event
-        )
+        words = WORDS[self.kind]
+        if self.predictor and len(analysis.heterogeneity) > 1:
+            words += f" of {analysis.label(self.predictor)}"
+        return f"{words} with the outcome" if self.with_event else words
 
 
 EVENT_RATE = Parameter("event_rate")

@@ -70,7 +70,7 @@ class Resamples:
 def draw_counts(patients: int, generator: np.random.Generator) -> Ints:
     """(patients, BLOCK) exactly multinomial counts: first how many draws each chunk gets, then who within it."""
     full_chunks, rest = divmod(patients, _CHUNK)
-    sizes = np.array([_CHUNK] * full_chunks + [rest] * (rest > 0))
+    sizes = np.array([_CHUNK] * full_chunks + ([rest] if rest else []))
     draws = generator.multinomial(patients, sizes / patients, size=BLOCK).T.copy()
     counts = aligned_zeros(patients, BLOCK, np.uint8)
     for first in range(0, full_chunks, _CHUNK):  # in slabs, to bound the memory for random bytes

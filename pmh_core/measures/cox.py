@@ -82,8 +82,8 @@ class CoxLine:
     def _moments(self, slope: float) -> Floats:
         """(3, patients): the means over nodes of exp(slope × score) times 1, score and score²."""
         moments = np.zeros((3, self._cohort.outcomes.patients))
-        for scores, first in zip(self._scores, (0, self._cohort.outcomes.cases), strict=True):
-            _add_moments(scores, self._centre, slope, *moments[:, first : first + scores.shape[1]])
+        for scores, part in zip(self._scores, self._cohort.outcomes.parts, strict=True):
+            _add_moments(scores, self._centre, slope, *moments[:, part])
         return moments
 
     def _sums(self, moments: Floats, weights: Weights) -> tuple[Floats, Floats, Floats]:

@@ -34,7 +34,7 @@ class Knots:
         """For the cases and for the others, (resamples, knots): the sum of counts, or of weights, times a factor."""
         outcomes, totals = weights.outcomes, []
         factor = np.broadcast_to(1.0, outcomes.patients) if factor is None else factor
-        for scores, part in zip(self._scores, (slice(outcomes.cases), slice(outcomes.cases, None)), strict=True):
+        for scores, part in zip(self._scores, outcomes.parts, strict=True):
             patients = factor[part], weights.counts[part], weights.inverse, outcomes.period[part], weighted
             totals.append(_share_out(scores, self._origin, self._spacing, self._number, *patients).T)
         return totals

@@ -17,7 +17,7 @@ class Measure:
 
     def show(self, value: float, *, sign: bool = False) -> str:
         if self.decimals is None:
-            return "+" * (sign and value > 0) + percent(value)
+            return f"+{percent(value)}" if sign and value > 0 else percent(value)
         return fixed(value, self.decimals, sign=sign)
 
 

@@ -36,6 +36,11 @@ class Outcomes:
     def censored(self) -> int:
         return self.patients - self.known
 
+    @property
+    def parts(self) -> tuple[slice, slice]:
+        """The cases, and all others."""
+        return slice(self.cases), slice(self.cases, None)
+
     @cached_property
     def period(self) -> Ints:
         """Patients of one period have the same censoring weight.

@@ -78,7 +78,7 @@ class Scorecard:
 
     def _enter_means(self, position: int, predictions: Predictions) -> None:
         scenario, means = self._scenarios[position], self._means[position, : self._request.rows]
-        cases, others = slice(self._cohort.outcomes.cases), slice(self._cohort.outcomes.cases, None)
+        cases, others = self._cohort.outcomes.parts
         scenario.event_rate, scenario.clipped = predictions.event_rate, predictions.clipped
         self._average(predictions.cases.risk, cases, means[:, cases])
         self._average(predictions.others.risk, others, means[:, others])

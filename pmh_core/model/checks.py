@@ -90,10 +90,8 @@ def _usual_range(analysis: Analysis, name: str) -> tuple[float, float, str, str]
         if named and re.fullmatch(unit, predictor.unit.lower().replace(" ", "")):
             return low, high, f"{low:g} to {high:g}", other
     if predictor.min is not None or predictor.max is not None:
-        low, high = (
-            -np.inf if predictor.min is None else predictor.min,
-            np.inf if predictor.max is None else predictor.max,
-        )
+        low = -np.inf if predictor.min is None else predictor.min
+        high = np.inf if predictor.max is None else predictor.max
         return low, high, f"{low:g} or more" if predictor.max is None else f"{high:g} or less", ""
     return None
 

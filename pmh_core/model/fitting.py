@@ -55,19 +55,15 @@ def fit_model(analysis: Analysis, table: Table, method: Method, share: float | N
         )
     rows = [Row(term, float(f"{b:.8g}"), centre) for term, b, centre in zip(terms, slopes, centres, strict=True)]
     where = f"a random {share:.0%} of the rows" if share else "separate development data"
-    model = {
-        "name": f"{method.capitalize()} model",
-        "source": (
-            f"{FITTED_ON} {where}: {count(cohort.outcomes.patients, 'patient')}, "
-            f"{count(cohort.outcomes.cases, 'event')}"
-        ),
-        "linear_predictor": formula_from([Row("1", float(f"{intercept:.8g}"))] * (method == "logistic") + rows),
-    }
-    baseline: dict[str, object] = {}
-    if method != "logistic":
-        baseline = {"baseline_survival": float(np.exp(-np.exp(intercept))), "horizon": analysis.outcome.horizon}
-        baseline["horizon_unit"] = horizon_unit(analysis.outcome)
-    return analysis.edit({"model": model | baseline})
+    patients, events = count(cohort.outcomes.patients, "patient"), count(cohort.outcomes.cases, "event")
+    model: dict[str, object] = {"name": f"{method.capitalize()} model"}
+    model["source"] = f"{FITTED_ON} {where}: {patients}, {events}"
+    if method == "logistic":
+        rows.insert(0, Row("1", float(f"{intercept:.8g}")))
+    else:
+        model["baseline_survival"] = float(np.exp(-np.exp(intercept)))
+        model |= {"horizon": analysis.outcome.horizon, "horizon_unit": horizon_unit(analysis.outcome)}
+    return analysis.edit({"model": model | {"linear_predictor": formula_from(rows)}})
 
 
 def _terms(cohort: Cohort, uses: Mapping[str, Use]) -> dict[str, Floats]:

@@ -8,14 +8,10 @@ from pmh_core.decisions.patient import PatientRisks
 from pmh_core.decisions.remedies import Remedies
 from pmh_core.decisions.tolerance import TippingPoints
 from pmh_core.measures.performance import cutoff
-from pmh_core.report.reading import ABOUT_RIGHT, misestimate
-from pmh_core.wording import fixed, listing, number, per_thousand, percent, sentence_case, span
+from pmh_core.report.reading import ABOUT_RIGHT, level_of_risk, misestimate
+from pmh_core.wording import exact_percent, fixed, listing, number, per_thousand, percent, sentence_case, span
 
 _AUC_NOTICEABLE = 0.005
-
-
-def threshold_words(threshold: float) -> str:
-    return f"{number(100 * threshold, 6)}%"
 
 
 def at_threshold(decisions: pd.DataFrame, threshold: float, measure: str) -> pd.DataFrame:
@@ -40,7 +36,7 @@ def decisions_reading(decisions: pd.DataFrame, threshold: float) -> str:
     rate = f" and an event rate of {percent(treated['event_rate'])}" if "event_rate" in treated else ""
     before = per_thousand(treated["estimate"] - treated["change"])
     text = (
-        f"At a threshold of {threshold_words(threshold)}{rate}, {before} per 1,000 are treated with unchanged "
+        f"At a threshold of {exact_percent(threshold)}{rate}, {before} per 1,000 are treated with unchanged "
         "measurement."
     )
     if up["estimate"] + down["estimate"] == 0:
@@ -67,7 +63,7 @@ def patient_reading(found: PatientRisks) -> str:
     for threshold, (low, high) in found.crossing.items():
         side = "below" if found.risk >= cutoff(threshold) else "at or above"
         text += (
-            f" The chance of landing {side} the threshold of {threshold_words(threshold)} is "
+            f" The chance of landing {side} the threshold of {exact_percent(threshold)} is "
             f"{span(f'{low:.0%}', f'{high:.0%}')}."
         )
     return text
@@ -119,17 +115,16 @@ def tolerance_reading(analysis: Analysis, found: TippingPoints) -> str:
             if allowed
             else f"{label} has no tipping point in the range searched."
         )
-    rate = ", the event rate too" * (analysis.simulation.event_rate is not None)
-    return " ".join(sentences) + f" Each holds with all else unchanged{rate}." * bool(
-        found.table["value"].notna().any()
-    )
+    if found.table["value"].notna().any():
+        rate = "" if analysis.simulation.event_rate is None else ", the event rate too"
+        sentences.append(f"Each holds with all else unchanged{rate}.")
+    return " ".join(sentences)
 
 
 def remedies_reading(found: Remedies) -> str:
     table = found.table.pivot(index="remedy", columns="measure", values="estimate")
     oe, auc = table["oe"], table["auc"]
-    level = "about right on average" if abs(np.log(oe["as_is"])) < ABOUT_RIGHT else misestimate(oe["as_is"])
-    text = f"With the model as it is, risk is {level} (O/E {fixed(oe['as_is'])})."
+    text = f"With the model as it is, risk is {level_of_risk(oe['as_is'])} (O/E {fixed(oe['as_is'])})."
     fixes = [
         f"{words} brings O/E to {fixed(oe[r])}"
         + (f" (risk is then {misestimate(oe[r])})" if abs(np.log(oe[r])) >= 2 * ABOUT_RIGHT else "")

@@ -1,5 +1,6 @@
 """What a report is made of. All text in it is plain: a renderer must never read it as markup."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,3 +35,11 @@ Block = Heading | Paragraph | TextTable | Figure
 class Report:
     title: str
     blocks: list[Block]
+
+
+def text_table(rows: Sequence[Sequence[str]], columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=list(columns), dtype=object)
+
+
+def not_filled_in(text: str) -> Paragraph:
+    return Paragraph(f"Not filled in: {text}", "flag")

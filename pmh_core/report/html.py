@@ -38,13 +38,13 @@ def safe(text: object) -> str:
 
 def table_html(cells: pd.DataFrame, caption: str = "") -> str:
     head = "".join(f'<th scope="col">{safe(name)}</th>' for name in cells.columns)
-    rows = (
-        "".join(f"<td{' class=short' * (len(str(cell)) <= _SHORT)}>{safe(cell)}</td>" for cell in row)
-        for row in cells.to_numpy()
-    )
     title = f"<caption>{safe(caption)}</caption>" if caption else ""
-    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    body = "".join(f"<tr>{''.join(map(_cell_html, row))}</tr>" for row in cells.to_numpy())
     return f"<table>{title}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def _cell_html(cell: object) -> str:
+    return f"<td class=short>{safe(cell)}</td>" if len(str(cell)) <= _SHORT else f"<td>{safe(cell)}</td>"
 
 
 def to_html(report: Report, *, greyscale: bool = False) -> bytes:
@@ -52,7 +52,7 @@ def to_html(report: Report, *, greyscale: bool = False) -> bytes:
     for block in report.blocks:
         match block:
             case Heading(text, level, new_page):
-                parts.append(f"<h{level + 1}{' class=new-page' * new_page}>{safe(text)}</h{level + 1}>")
+                parts.append(f"<h{level + 1}{' class=new-page' if new_page else ''}>{safe(text)}</h{level + 1}>")
             case Paragraph(text, style):
                 parts.append(f"<pre>{safe(text)}</pre>" if style == "code" else f"<p class={style}>{safe(text)}</p>")
             case TextTable(cells, caption):

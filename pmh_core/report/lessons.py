@@ -5,8 +5,8 @@ import pandas as pd
 from pmh_core.labs.logistic_lab import Error, Live
 from pmh_core.measurement.grid import CONTINUOUS, WORDS
 from pmh_core.measures.names import MEASURES
+from pmh_core.report.blocks import text_table
 from pmh_core.report.reading import misestimate
-from pmh_core.report.tables import text_table
 from pmh_core.wording import fixed, number, sentence_case
 
 _COLUMNS = {

@@ -9,12 +9,12 @@ from pmh_core.api import Result
 from pmh_core.measurement.grid import EVENT_RATE
 from pmh_core.measures.names import MEASURES
 from pmh_core.report.reading import (
-    ABOUT_RIGHT,
     account_reading,
     equation,
     horizon_words,
     impact_reading,
-    misestimate,
+    level_of_risk,
+    patients_of,
     with_interval,
 )
 from pmh_core.wording import count, listing, number, span
@@ -46,9 +46,8 @@ def methods(result: Result) -> list[str]:
     analysis, cohort = result.analysis, result.study.cohort
     model, outcomes, horizon = analysis.model, cohort.outcomes, horizon_words(analysis)
     first = (
-        "We validated "
-        f"a prediction model{f' ({model.name})' if model.name else ''}{f' at {horizon}' if horizon else ''} "
-        f"in {count(outcomes.patients, 'synthetic patient' if cohort.table.synthetic else 'patient')} with complete "
+        f"We validated a prediction model{f' ({model.name})' if model.name else ''}"
+        f"{f' at {horizon}' if horizon else ''} in {patients_of(cohort)} with complete "
         "data. Calibration was measured by the ratio of observed to expected risk (O/E) and by the calibration slope "
         f"({_SLOPE[outcomes.kind]} of predicted risk), discrimination by the area under the ROC curve (AUC), and "
         f"overall accuracy by the Brier score and the index of prediction accuracy (IPA).{_OBSERVED[outcomes.kind]}"
@@ -59,11 +58,11 @@ def methods(result: Result) -> list[str]:
         first += f" We then updated the model by refitting {_UPDATE[model.update]} once, on the unchanged measurements."
     if analysis.validation.subgroups:
         first += f" Subgroups by {listing(analysis.validation.subgroups)} were resampled within each group."
-    resamples = analysis.simulation.resamples
-    last = f"Intervals are the 2.5th and 97.5th percentiles of {resamples:,} bootstrap resamples of patients. " * bool(
-        resamples
-    )
-    last += f"We used PMH {version('pmh')} with seed {analysis.simulation.seed}."
+    last = f"We used PMH {version('pmh')} with seed {analysis.simulation.seed}."
+    if resamples := analysis.simulation.resamples:
+        last = (
+            f"Intervals are the 2.5th and 97.5th percentiles of {resamples:,} bootstrap resamples of patients. {last}"
+        )
     return [first, *_simulation_methods(result), last]
 
 
@@ -116,15 +115,14 @@ def results(result: Result) -> list[str]:
     first = account_reading(result.analysis, result.study.cohort)
     for model in result.study.models:
         shown = {
-            m: with_interval(m, result.overall.row(m, model), prefix="95% CI " * (m == "oe"))
+            m: with_interval(m, result.overall.row(m, model), prefix="95% CI " if m == "oe" else "")
             for m in ("oe", "slope", "auc", "ipa")
         }
         observed, expected, oe = (result.overall.row(m, model)["estimate"] for m in ("observed", "expected", "oe"))
-        direction = "about right on average" if abs(np.log(oe)) < ABOUT_RIGHT else misestimate(oe)
         first += (
             f" The {result.analysis.called(model)} model predicted a mean risk of "
             f"{MEASURES['expected'].show(expected)} against an observed {MEASURES['observed'].show(observed)}, so "
-            f"risk was {direction}: O/E was {shown['oe']}. Its calibration slope was {shown['slope']}, its AUC "
+            f"risk was {level_of_risk(oe)}: O/E was {shown['oe']}. Its calibration slope was {shown['slope']}, its AUC "
             f"{shown['auc']} and its IPA {shown['ipa']}."
         )
     simulation = result.simulation
@@ -144,7 +142,9 @@ def results(result: Result) -> list[str]:
 
 def limitations(result: Result) -> str:
     analysis, cohort = result.analysis, result.study.cohort
-    limits = ["The patients are synthetic, so these results describe no real population."] * cohort.table.synthetic
+    limits = []
+    if cohort.table.synthetic:
+        limits.append("The patients are synthetic, so these results describe no real population.")
     if analysis.heterogeneity:
         limits.append(
             "The scenarios are assumptions about future measurement, not observations of it, and patients at "

@@ -16,6 +16,13 @@ from pmh_core.wording import count, fixed, listing, number, per_thousand, percen
 
 ABOUT_RIGHT = np.log(1.05)  # O/E within 5%
 AUC_BARELY = 0.02
+# By whether some scenario is worse, and whether some scenario is better.
+_RANKING = {
+    (False, False): "barely changes",
+    (True, False): "gets worse",
+    (False, True): "improves",
+    (True, True): "could get worse or better",
+}
 
 
 def with_interval(measure: str, row: pd.Series, column: str = "estimate", prefix: str = "") -> str:
@@ -29,9 +36,18 @@ def misestimate(oe: float, up_to: bool = False) -> str:
     """The predicted risk against the observed: "underestimated by 33%"."""
     if not 0 < oe < np.inf:
         return "estimated at zero" if oe else "overestimated"
+    limit = "up to " if up_to else ""
     if oe < 1 / 3:
-        return f"overestimated {'up to ' * up_to}{number(1 / oe, 2)}-fold"
-    return f"{'under' if oe > 1 else 'over'}estimated by {'up to ' * up_to}{100 * abs(1 - 1 / oe):.0f}%"
+        return f"overestimated {limit}{number(1 / oe, 2)}-fold"
+    return f"{'under' if oe > 1 else 'over'}estimated by {limit}{100 * abs(1 - 1 / oe):.0f}%"
+
+
+def level_of_risk(oe: float) -> str:
+    return "about right on average" if abs(np.log(oe)) < ABOUT_RIGHT else misestimate(oe)
+
+
+def patients_of(cohort: Cohort) -> str:
+    return count(cohort.outcomes.patients, "synthetic patient" if cohort.table.synthetic else "patient")
 
 
 def predicted_and_observed(expected: float, observed: float) -> str:
@@ -52,16 +68,17 @@ def horizon_words(analysis: Analysis) -> str:
 
 def account_reading(analysis: Analysis, cohort: Cohort) -> str:
     outcomes, horizon = cohort.outcomes, horizon_words(analysis)
-    text = f"Of {count(outcomes.patients, 'synthetic patient' if cohort.table.synthetic else 'patient')}, "
     parts = [f"{outcomes.cases:,} had the event" + (f" by {horizon}" if horizon else "")]
-    parts += [f"{outcomes.events - outcomes.cases:,} had a competing event first"] * (outcomes.kind == "competing")
-    parts += [f"{outcomes.censored:,} were followed for less than that"] * bool(outcomes.censored)
-    return f"{text}{listing(parts)}."
+    if outcomes.kind == "competing":
+        parts.append(f"{outcomes.events - outcomes.cases:,} had a competing event first")
+    if outcomes.censored:
+        parts.append(f"{outcomes.censored:,} were followed for less than that")
+    return f"Of {patients_of(cohort)}, {listing(parts)}."
 
 
 def validation_reading(result: Result, model: str) -> str:
     observed, expected, oe, auc = (result.overall.row(m, model) for m in ("observed", "expected", "oe", "auc"))
-    level = "about right on average" if abs(np.log(oe["estimate"])) < ABOUT_RIGHT else misestimate(oe["estimate"])
+    level = level_of_risk(oe["estimate"])
     chance = (
         ", though that may be chance"
         if abs(np.log(oe["estimate"])) >= ABOUT_RIGHT and oe["lower"] < 1 < oe["upper"]
@@ -105,16 +122,7 @@ def impact_reading(simulation: Simulation) -> str:
         text += f" With nothing changed it is already {misestimate(before)}."
     if "auc" in found:
         low, high, same = found["auc"].min(), found["auc"].max(), unchanged["auc"]
-        worse, better = same - low >= AUC_BARELY, high - same >= AUC_BARELY
-        verdict = (
-            "could get worse or better"
-            if worse and better
-            else "gets worse"
-            if worse
-            else "improves"
-            if better
-            else "barely changes"
-        )
+        verdict = _RANKING[bool(same - low >= AUC_BARELY), bool(high - same >= AUC_BARELY)]
         text += (
             f" The ranking of patients {verdict} (AUC {span(fixed(low, 3), fixed(high, 3))}, against {fixed(same, 3)})."
         )
@@ -132,13 +140,10 @@ def ranges_reading(analysis: Analysis, cohort: Cohort, name: str) -> str:
         )
     typical = np.array([cohort.values[name].mean()])
     found, unit = reach(error, grid, typical), analysis.predictors[name].unit
-    average, single = (
-        span(number(found.low[0]), number(found.high[0])),
-        span(number(found.noisy_low[0]), number(found.noisy_high[0])),
-    )
-    text = (
-        f"{sentence_case(label)} {number(typical[0])} becomes {average}{' ' * (unit not in ('', '%'))}{unit} on average"
-    )
+    average = span(number(found.low[0]), number(found.high[0]))
+    single = span(number(found.noisy_low[0]), number(found.noisy_high[0]))
+    unit = unit if unit in ("", "%") else f" {unit}"
+    text = f"{sentence_case(label)} {number(typical[0])} becomes {average}{unit} on average"
     return text + ("." if single == average else f"; a single reading could be {single}.")
 
 

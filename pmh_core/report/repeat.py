@@ -15,12 +15,11 @@ def software() -> str:
 
 def python_code(analysis: Analysis) -> str:
     data = "" if analysis.data.example else f", {analysis.data.file or 'data.csv'!r}"
-    shown = ["result.validation", *["result.scenarios"] * bool(analysis.heterogeneity)]
-    shown += ["result.decisions"] * bool(analysis.decision.thresholds)
+    asked = {"validation": True, "scenarios": analysis.heterogeneity, "decisions": analysis.decision.thresholds}
     lines = [
         "import pmh_core as pmh",
         "",
         f'analysis = pmh.Analysis.load("{ANALYSIS_FILE}")',
         f"result = pmh.run(analysis{data})",
     ]
-    return "\n".join(lines + [f"print({table})" for table in shown])
+    return "\n".join(lines + [f"print(result.{table})" for table in asked if asked[table]])

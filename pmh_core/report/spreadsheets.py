@@ -50,10 +50,13 @@ def _with_text(table: pd.DataFrame, convert: Callable[[str], str]) -> pd.DataFra
     return table
 
 
+def _never_a_formula(text: str) -> str:
+    return f"'{printable(text)}" if text.lstrip(" ").startswith(_FORMULA_START) else printable(text)
+
+
 def to_csv(table: pd.DataFrame) -> bytes:
     """Excel reads text beyond ASCII rightly only after a byte order mark, which other programs dislike."""
-    guarded = _with_text(table, lambda text: "'" * text.lstrip(" ").startswith(_FORMULA_START) + printable(text))
-    text = guarded.to_csv(index=False, lineterminator="\n")
+    text = _with_text(table, _never_a_formula).to_csv(index=False, lineterminator="\n")
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 

@@ -114,6 +114,13 @@ def choice(
     )
 
 
+def question(label: str, key: str, value: Any, names: Mapping[Any, str], changes: Changes, **options: Any) -> Any:
+    """Radio buttons for something that no single key of the analysis holds."""
+    return bound(
+        st.radio, label, key, value, changes, options=list(names), format_func=names.get, horizontal=True, **options
+    )
+
+
 def radio(path: str, names: Mapping[Any, str], *, changes: Changes | None = None, **options: Any) -> None:
     field(
         st.radio,

@@ -55,7 +55,8 @@ def open_control(key: str) -> None:
     def take(file: Upload) -> None:
         work.open(Analysis.loads(file.raw))
         has_data = work.analysis.data.example or work.holdings.uploads
-        st.toast(show.plain(f"Opened {file.name}." + " Now choose its data file on the Data page." * (not has_data)))
+        next_step = "" if has_data else " Now choose its data file on the Data page."
+        st.toast(show.plain(f"Opened {file.name}.{next_step}"))
 
     uploader("Open a saved analysis", key, ["toml"], Limit.ANALYSIS_KB.maximum / 1000, take)
 

@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from pmh_core.api import Result
-from pmh_core.errors import IncompleteError
+from pmh_core.errors import nothing_varies
 from pmh_core.parallel import Progress
 from pmh_core.ui.workspace import Workspace
 
@@ -37,9 +37,7 @@ def result() -> Result:
 def result_with_scenarios() -> Result:
     found = result()
     if not found.analysis.heterogeneity:
-        raise IncompleteError(
-            "No predictor is measured differently yet.", fix="Choose one in step 3.", part="predictor"
-        )
+        raise nothing_varies()
     return found
 
 

@@ -79,7 +79,7 @@ def figure(described: Figure, key: str = "") -> None:
             for kind in get_args(FileFormat):
                 draw = partial(to_file, described, kind, width, greyscale=greyscale)
                 download(
-                    kind.upper() + " at 300 dpi" * (kind == "png"),
+                    "PNG at 300 dpi" if kind == "png" else kind.upper(),
                     draw,
                     f"{described.name}.{kind}",
                     key=f"{kind} {key}",

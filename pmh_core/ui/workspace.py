@@ -15,8 +15,9 @@ from pmh_core.measurement.grid import parameters
 from pmh_core.model.risk import formula_of
 from pmh_core.ui.cache import Cache
 from pmh_core.ui.hosting import Holdings, Upload
+from pmh_core.ui.matching import matched, pointed_at
 from pmh_core.ui.results import CachedResult, Watcher, unseen
-from pmh_core.wording import listing, quoted
+from pmh_core.wording import quoted
 
 COHORT = "cohort"
 FIRST_EXAMPLE = "diabetes"
@@ -70,9 +71,7 @@ class Workspace:
         edited = self.analysis.edit(cleared | dict(changes))
         used = formula_of(edited).uses
         varied = {name: own for name, own in edited.heterogeneity.items() if name in used}
-        if self._is_own_work() and self.analysis.model.model_dump(
-            include={"linear_predictor", "risk"}, exclude_defaults=True
-        ):
+        if self._is_own_work() and (self.analysis.model.linear_predictor or self.analysis.model.risk):
             self.previous = self.analysis
         self.edit(cleared | dict(changes) | {"heterogeneity": varied})
 
@@ -154,55 +153,6 @@ class Workspace:
         if analysis.data.fingerprint == upload.digest:
             self.read(COHORT, upload, analysis.data)
             return analysis.edit({"data.file": upload.name})
-        # An analysis written by hand has no fingerprint, and its way of reading is meant for this file.
-        stated = (
-            {} if analysis.data.example or analysis.data.fingerprint else analysis.data.model_dump(exclude_none=True)
-        )
-        data = stated | {"file": upload.name, "fingerprint": upload.digest, **(reading or {})}
-        fitted = analysis.edit({"data": data})
-        table = self.read(COHORT, upload, fitted.data)
-        if analysis.data.fingerprint and not analysis.data.example:  # a later export of the same data keeps its codes
-            kept = analysis.data.model_dump(include={"missing", "detection_limits", "first_row_per"}, exclude_none=True)
-            fitted = fitted.edit({"data": kept | data})
-        absent = [c for c in _columns(analysis) if not table.find(c)]
-        if analysis.data.example and absent:
-            fitted = _without_the_example(fitted, example(analysis.data.example))
-        elif analysis.data.fingerprint:
-            self.notices.append("These are not the data that the analysis was saved with, so its numbers will differ.")
-        if absent and not analysis.data.example:
-            self.notices.append(
-                f"This file has no column {listing(map(quoted, absent), 'or')}. Check the columns suggested on the "
-                "Data page."
-            )
-        return mapped_to(fitted, table)
-
-
-def _columns(analysis: Analysis) -> list[str]:
-    outcome = analysis.outcome
-    named = [
-        outcome.time,
-        outcome.event,
-        outcome.start_date,
-        outcome.end_date,
-        *(p.column for p in analysis.predictors.values()),
-    ]
-    return [column for column in named if column]
-
-
-def _without_the_example(analysis: Analysis, original: Analysis) -> Analysis:
-    """Only what the user changed goes on to their own data."""
-    changes: dict[str, Any] = {
-        f"target.{key}": None for key, text in analysis.target if text == getattr(original.target, key)
-    }
-    changes |= {
-        key: None for key in ("title", "outcome", "decision") if getattr(analysis, key) == getattr(original, key)
-    }
-    if (analysis.model.linear_predictor, analysis.model.risk) == (original.model.linear_predictor, original.model.risk):
-        changes |= dict.fromkeys(["model", "predictors", "heterogeneity", "simulation", "tolerance", "remedies"])
-    else:
-        changes |= {
-            f"model.{key}": None
-            for key in ("name", "source")
-            if getattr(analysis.model, key) == getattr(original.model, key)
-        }
-    return analysis.edit(changes)
+        pointed = pointed_at(analysis, upload, reading or {})
+        fitted, self.notices = matched(analysis, pointed, self.read(COHORT, upload, pointed.data))
+        return fitted

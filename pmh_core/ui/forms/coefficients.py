@@ -41,10 +41,8 @@ def paste_box() -> None:
                 raise IncompleteError(
                     "A number such as 1.2 could be either.", fix="Say whether these are coefficients or ratios."
                 )
-            rows, model = (
-                pasted_rows(st.session_state["pasted"], ratios=st.session_state["ratios"]),
-                work.analysis.model,
-            )
+            rows = pasted_rows(st.session_state["pasted"], ratios=st.session_state["ratios"])
+            model = work.analysis.model
             # A baseline belongs to its model: it stays only if there was none yet, or the same table is pasted again.
             same = not model.linear_predictor or (
                 not model.source and all(row.term in model.linear_predictor for row in rows)
@@ -96,16 +94,14 @@ def coefficient_table() -> None:
     fields.problem("coefficients")
     work.problems.pop("coefficients", None)
     if rows and work.analysis.outcome.type == "binary":
-        others, intercept = (
-            [row for row in rows if row.term != "1"],
-            sum(row.coefficient for row in rows if row.term == "1"),
-        )
+        others = [row for row in rows if row.term != "1"]
+        intercept = sum(row.coefficient for row in rows if row.term == "1")
         fields.bound(
             fields.number_box,
             "Intercept, as log odds",
             "intercept",
             intercept or None,
-            lambda new: _changes([Row("1", new or 0)] * bool(new) + others),
+            lambda new: _changes([Row("1", new), *others] if new else others),
             step=0.1,
         )
     if rows:
@@ -142,24 +138,15 @@ def _centring(rows: list[Row]) -> None:
         return _changes(earlier if same else plain)
 
     names = {name: text for name, text in _CENTRING.items() if survival or name != "sum"}
-    fields.bound(
-        st.radio,
-        "Does the paper centre the predictors?",
-        "centring",
-        kind,
-        switch,
-        options=list(names),
-        format_func=names.get,
-        horizontal=True,
-        help="A baseline “at the mean of the predictors” needs those means; without them every risk is wrong.",
-    )
+    why = "A baseline “at the mean of the predictors” needs those means; without them every risk is wrong."
+    fields.question("Does the paper centre the predictors?", "centring", kind, names, switch, help=why)
     if kind == "sum":
         fields.bound(
             fields.number_box,
             "Mean linear predictor",
             "mean predictor",
             -constant or None,
-            lambda mean: _changes(terms + [Row("1", -(mean or 0))] * bool(mean)),
+            lambda mean: _changes([*terms, Row("1", -mean)] if mean else terms),
         )
     elif kind == "each":
         with st.container(horizontal=True):

@@ -9,12 +9,12 @@ import streamlit as st
 from pmh_core.analysis import Data
 from pmh_core.data.cohort import Cohort
 from pmh_core.errors import InputError
-from pmh_core.figures.predictors import paired_plot
+from pmh_core.figures.measurement import paired_plot
 from pmh_core.measurement import converters
 from pmh_core.measurement.grid import CONTINUOUS, farthest
 from pmh_core.measurement.paired import REPEAT_READINGS, estimate_from_pairs
 from pmh_core.measurement.presets import PRESETS, Preset
-from pmh_core.report.tables import text_table
+from pmh_core.report.blocks import text_table
 from pmh_core.ui import fields, show
 from pmh_core.ui.session import workspace
 from pmh_core.ui.uploads import data_uploader
@@ -51,10 +51,8 @@ def _use_button(name: str, keys: converters.Keys, label: str, more: dict[str, An
 
 def presets(cohort: Cohort, name: str) -> None:
     analysis = workspace().analysis
-    unit, median = (
-        analysis.predictors[name].unit,
-        float(np.median(cohort.values[name])) if cohort.is_measured(name) else None,
-    )
+    unit = analysis.predictors[name].unit
+    median = float(np.median(cohort.values[name])) if cohort.is_measured(name) else None
 
     def suits(preset: Preset) -> bool:
         try:
@@ -86,8 +84,8 @@ def from_a_paper(cohort: Cohort, name: str) -> None:
         far = {kind: farthest(kind, keys[kind]) for kind in CONTINUOUS}
         show.text(
             f"That gives shift ψ {number(far['psi'])}, scale θ {number(far['theta'])} and random error σε "
-            f"{number(far['sigma'])}{', on the log scale' * (keys['scale'] == 'log')}. The ranges will run from no "
-            "difference to these."
+            f"{number(far['sigma'])}{', on the log scale' if keys['scale'] == 'log' else ''}. The ranges will run "
+            "from no difference to these."
         )
         _use_button(name, keys, "Use these values")
 

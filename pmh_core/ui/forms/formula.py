@@ -61,22 +61,13 @@ def formula_box() -> None:
         work.shelf["baseline"] = model.baseline_survival
         text = model.risk or model.linear_predictor
         return {
-            "model.risk": text * to_risk,
-            "model.linear_predictor": text * (not to_risk),
+            "model.risk": text if to_risk else "",
+            "model.linear_predictor": "" if to_risk else text,
             "model.baseline_survival": baseline,
         }
 
     names = {False: "A linear predictor", True: "The risk itself"}
-    fields.bound(
-        st.radio,
-        "The formula gives",
-        "gives risk",
-        risk,
-        switch,
-        options=list(names),
-        format_func=names.get,
-        horizontal=True,
-    )
+    fields.question("The formula gives", "gives risk", risk, names, switch)
     path = "model.risk" if risk else "model.linear_predictor"
     fields.text(
         path,

@@ -69,18 +69,7 @@ def _from_dates(table: Table) -> bool:
 
     chosen = not outcome.time and bool(outcome.start_date or outcome.end_date or work.shelf.get("from dates"))
     names = {False: "A column of times", True: "Two dates"}
-    return bool(
-        fields.bound(
-            st.radio,
-            "Follow-up comes from",
-            "from dates",
-            chosen,
-            switch,
-            options=list(names),
-            format_func=names.get,
-            horizontal=True,
-        )
-    )
+    return bool(fields.question("Follow-up comes from", "from dates", chosen, names, switch))
 
 
 def _status_values(table: Table, column: str) -> None:
@@ -95,7 +84,7 @@ def _status_values(table: Table, column: str) -> None:
     def spelled(values: tuple[object, ...]) -> list[str]:
         return [categories.names[k] for value in values if (k := categories.position(value)) is not None]
 
-    events = spelled(outcome.event_value or (1,) * is_zero_one(categories))
+    events = spelled(outcome.event_value or ((1,) if is_zero_one(categories) else ()))
     fields.several("outcome.event_value", names, events, select_all=False)
     others = {name: text for name, text in names.items() if name not in events}
     if outcome.type == "survival" and (len(others) > 1 or outcome.competing_values) and events:

@@ -7,9 +7,11 @@ import streamlit as st
 from pmh_core.analysis import Distribution
 from pmh_core.figures.axes import parameter_label
 from pmh_core.measurement.grid import NEUTRAL, Parameter, parameters
+from pmh_core.measurement.starting_ranges import PLACEHOLDER
 from pmh_core.ui import fields, show
-from pmh_core.ui.forms.sliders import range_changes, with_honest_source
 from pmh_core.ui.session import workspace
+
+_CHANGED = "The ranges were then changed by hand."
 
 
 def range_inputs(name: str) -> None:
@@ -92,3 +94,26 @@ def distribution_inputs() -> None:
             with third:
                 fields.number(f"{path}.sd", label="SD", placeholder="From the range", step=0.1)
     show.hint("Uniform and triangular distributions span the range. Any other parameter is uniform over its range.")
+
+
+def range_changes(
+    parameter: Parameter, values: tuple[float, ...], low: float, high: float, points: int = 0
+) -> dict[str, Any]:
+    if (low, high) == (values[0], values[-1]) and points in (0, len(values)):
+        return {}
+    points = points or (len(values) if len(values) > 1 else 3)
+    return {parameter.path: [low] if low == high else {"from": low, "to": high, "points": points}}
+
+
+def with_honest_source(parameter: Parameter, changes: dict[str, Any]) -> dict[str, Any]:
+    """A source that came with the numbers must not be cited for other ones."""
+    work = workspace()
+    source = fields.current(path := f"heterogeneity.{parameter.predictor}.source")
+    if (
+        not changes
+        or not source
+        or source.endswith(_CHANGED)
+        or work.shelf.get(("typed source", parameter.predictor)) == source
+    ):
+        return changes
+    return changes | {path: "" if source == PLACEHOLDER else f"{source} {_CHANGED}"}

@@ -12,12 +12,11 @@ from pmh_core.figures.description import Figure, covering, nice
 from pmh_core.figures.impact import performance_bands, usual_x
 from pmh_core.measurement.error_model import ErrorModel
 from pmh_core.measurement.grid import Parameter, parameters
-from pmh_core.measurement.starting_ranges import PLACEHOLDER
 from pmh_core.ui import fields
+from pmh_core.ui.forms.ranges import range_changes, with_honest_source
 from pmh_core.ui.session import workspace
 
 _ACROSS = 3
-_CHANGED = "The ranges were then changed by hand."
 
 
 @dataclass(frozen=True)
@@ -38,29 +37,6 @@ class Slider:
 
     def changes(self, ends: tuple[float, float]) -> dict[str, Any]:
         return range_changes(self.parameter, self.values, round(ends[0], 10), round(ends[1], 10))
-
-
-def range_changes(
-    parameter: Parameter, values: tuple[float, ...], low: float, high: float, points: int = 0
-) -> dict[str, Any]:
-    if (low, high) == (values[0], values[-1]) and points in (0, len(values)):
-        return {}
-    points = points or (len(values) if len(values) > 1 else 3)
-    return {parameter.path: [low] if low == high else {"from": low, "to": high, "points": points}}
-
-
-def with_honest_source(parameter: Parameter, changes: dict[str, Any]) -> dict[str, Any]:
-    """A source that came with the numbers must not be cited for other ones."""
-    work = workspace()
-    source = fields.current(path := f"heterogeneity.{parameter.predictor}.source")
-    if (
-        not changes
-        or not source
-        or source.endswith(_CHANGED)
-        or work.shelf.get(("typed source", parameter.predictor)) == source
-    ):
-        return changes
-    return changes | {path: "" if source == PLACEHOLDER else f"{source} {_CHANGED}"}
 
 
 def sliders_of(result: Result) -> list[Slider]:

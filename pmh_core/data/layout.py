@@ -73,9 +73,8 @@ def trim(grid: pd.DataFrame, header: int) -> tuple[pd.DataFrame, list[str]]:
         notes.append(f"Left out row {listing(footer[::-1])}: totals or remarks below the table, not patients.")
     rows = np.flatnonzero(keep)
     unbroken = len(rows) and rows[-1] - rows[0] < len(rows)  # a slice needs no copy
-    return (grid.iloc[rows[0] : rows[-1] + 1] if unbroken else grid.iloc[rows]).set_axis(
-        distinct_names(names), axis=1
-    ), notes
+    patients = grid.iloc[rows[0] : rows[-1] + 1] if unbroken else grid.iloc[rows]
+    return patients.set_axis(distinct_names(names), axis=1), notes
 
 
 def _is_word(cell: object) -> bool:
