@@ -31,10 +31,17 @@ def live_example() -> None:
 
 with frame.page(
     "",
-    "A diabetes model was validated with BMI from a scale. In practice, patients will report their own. Move the "
-    "sliders to say how far off they may be. The 15,464 patients here are synthetic.",
-    "What will another measurement do to your model?",
+    heading="What will another measurement do to your model?",
 ) as work:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        show.text(
+            "A diabetes model was validated with BMI from a scale. In practice, patients will report their own. Move "
+            "the sliders to say how far off they may be. The 15,464 patients here are synthetic."
+        )
+        if st.button("Start a new analysis", type="primary", help="With your own data file and a published model"):
+            work.replace(Analysis())
+            work.forget()
+            st.switch_page("pages/data.py")
     with st.container():
         live_example()
     st.header("Start with an example", anchor=False)
@@ -44,13 +51,4 @@ with frame.page(
                 work.replace(example(name))
                 st.switch_page("pages/simulate.py")
             show.hint(described.summary)
-    st.header("Or with your own", anchor=False)
-    own, saved = st.columns(2)
-    with own:
-        show.text("Bring a file with a row for each patient, and a published model.")
-        if st.button("Start a new analysis", type="primary"):
-            work.replace(Analysis())
-            work.forget()
-            st.switch_page("pages/data.py")
-    with saved:
-        keeping.open_control("open at home")
+    keeping.open_control("open at home")

@@ -40,7 +40,7 @@ with frame.page("model") as work:
     st.header("Did it go in right?", anchor=False)
     with st.container(), frame.guard():
         result = session.result()
-        show.notes(result.data_notes + result.overall.notes)
+        show.notes(session.points_to_check(result))
         show.lead(reading.validation_reading(result, "published"))
     with st.expander("Columns and units", expanded=True), frame.guard():
         predictor_columns(work.table, uses)

@@ -70,7 +70,8 @@ def cross_check(result: Result) -> None:
 
 
 def all_measures(result: Result) -> None:
-    show.table(validation_tables.by_model(result.analysis, result.overall.table), "validation", result.validation)
+    measures = validation_tables.all_measures(result)
+    show.table(validation_tables.by_model(result.analysis, measures), "measures", measures)
 
 
 TABS = {
@@ -112,7 +113,7 @@ with frame.page("validation") as work:
     work.visited.add("validation")
     with right:
         with st.container():
-            show.notes(result.data_notes + result.overall.notes)
+            show.notes(session.points_to_check(result))
         opened, tab = show.tabs("validation tabs", list(TABS))
         with tab:
             TABS[opened](result)

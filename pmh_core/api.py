@@ -1,5 +1,6 @@
 """An analysis and its data -> every result. The dashboard, the command line and the report all go through here."""
 
+import copy
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -90,11 +91,11 @@ class Result:
 
     @property
     def decisions(self) -> pd.DataFrame:
-        return self.compute(thresholds.decisions).copy()
+        return self._copy_of(thresholds.decisions)
 
     @property
     def uncertainty(self) -> pd.DataFrame:
-        return self.compute(combined_uncertainty).copy()
+        return self._copy_of(combined_uncertainty)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -111,25 +112,25 @@ class Result:
     def calibration(self, model: str | None = None) -> Calibration:
         if model not in (None, *self.study.models):
             raise InputError(f"There is no {quoted(model)} model.", fix=f"Use one of {list(self.study.models)}.")
-        return self.compute(calibration, model or self.study.in_use)
+        return self._copy_of(calibration, model or self.study.in_use)
 
     def discrimination(self) -> Discrimination:
-        return self.compute(discrimination)
+        return self._copy_of(discrimination)
 
     def accuracy(self) -> pd.DataFrame:
-        return self.compute(accuracy)
+        return self._copy_of(accuracy)
 
     def decision_curve(self) -> pd.DataFrame:
-        return self.compute(thresholds.decision_curve)
+        return self._copy_of(thresholds.decision_curve)
 
     def spread_between_groups(self) -> pd.DataFrame:
         return spread_between(self.by_group.table, self.analysis.validation.subgroups)
 
     def cross_check(self) -> pd.DataFrame:
-        return self.compute(cross_check)
+        return self._copy_of(cross_check)
 
     def scenario_calibration(self, scenario: Mapping[str, float]) -> pd.DataFrame:
-        return self.compute(scenario_curves, self._scenario(scenario))
+        return self._copy_of(scenario_curves, self._scenario(scenario))
 
     def scenarios_by_group(self) -> pd.DataFrame:
         tables = {name: simulation.table for name, simulation in self.compute(simulate_subgroups).items()}
@@ -138,25 +139,29 @@ class Result:
         return pd.concat(tables, names=["group"]).reset_index("group").reset_index(drop=True)
 
     def decision_band(self) -> pd.DataFrame:
-        return self.compute(thresholds.decision_band)
+        return self._copy_of(thresholds.decision_band)
 
     def reclassification(self, scenario: Mapping[str, float]) -> pd.DataFrame:
-        return self.compute(thresholds.reclassification, self._scenario(scenario))
+        return self._copy_of(thresholds.reclassification, self._scenario(scenario))
 
     def patient(self, values: Mapping[str, float | str]) -> PatientRisks:
         return patient_risks(self.study, values)
 
     def tipping_points(self) -> TippingPoints:
-        return self.compute(tipping_points)
+        return self._copy_of(tipping_points)
 
     def acceptable_region(self, predictor: str, first: str = "psi", second: str = "sigma") -> pd.DataFrame:
-        return self.compute(acceptable_region, predictor, first, second)
+        return self._copy_of(acceptable_region, predictor, first, second)
 
     def sensitivity(self) -> pd.DataFrame:
-        return self.compute(sensitivity)
+        return self._copy_of(sensitivity)
 
     def remedies(self) -> Remedies:
-        return self.compute(remedies)
+        return self._copy_of(remedies)
+
+    def _copy_of(self, job: Callable[..., Answer], *arguments: object) -> Answer:
+        """What the caller may edit, without changing the next answer."""
+        return copy.deepcopy(self.compute(job, *arguments))
 
     def _scenario(self, values: Mapping[str, float]) -> Scenario:
         return scenario_from(self.analysis, values)

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pmh_core as pmh
-from pmh_core.model.coefficients import Row, baseline_survival, formula_from, pasted_rows, rows_of
+from pmh_core.model.coefficients import Row, baseline_survival, formula_from, rows_of
 from pmh_core.model.formula import Formula
+from pmh_core.model.pasted import pasted_rows
 
 
 def value(text, terms=None, **values):
@@ -146,6 +147,22 @@ def test_a_formula_as_a_table():
             {"age": 1.03, 'sex == "male"': 1.8, "bmi >= 30": 2.5},
         ),
         ("age;1,03\nlog(creatinine),1.2\nSmoker 2\nStage: I 1.00", {"age": 1.03, "log(creatinine)": 1.2, "smoker": 2}),
+        (
+            "BMI, kg/m²\n<25 1.00 (reference)\n25–29.9 1.15 (1.02 to 1.30)\n≥30 1.35\nAge 50 to 59 1.4\nAge 60+ 2.1",
+            {"25 <= bmi < 30": 1.15, "bmi >= 30": 1.35, "50 <= age < 60": 1.4, "age >= 60": 2.1},
+        ),
+        (
+            "Size (mm)\n  ≤20\tRef\n  20-50\t1.4\n  >50\t1.9\nNodes\n≤3\t0.5\n4 - 9\tRef\n10 to <20\t1.5",
+            {"20 < size <= 50": 1.4, "size > 50": 1.9, "nodes < 4": 0.5, "10 <= nodes < 20": 1.5},
+        ),
+        (
+            "Age (10-year increase) 1.8\nSBP (10 mmHg) 1.1\nCRP, per doubling 1.2\nGlucose (2 h) 1.3\nBMI, per 4.2 1.5",
+            {"age/10": 1.8, "sbp/10": 1.1, "log2(crp)": 1.2, "glucose": 1.3, "bmi/4.2": 1.5},
+        ),
+        (
+            "Age, per decade\t1.8\nApgar (5 min)\t0.7\nCOVID-19\t2\nCA 19-9\t1.1\nECOG (0-4)\t1.2",
+            {"age/10": 1.8, "apgar": 0.7, "covid_19": 2, "ca_19_9": 1.1, "ecog": 1.2},
+        ),
     ],
 )
 def test_pasted_ratios(text, terms):
@@ -156,6 +173,8 @@ def test_pasted_coefficients_and_impossible_ratios():
     assert pasted_rows("Intercept −2.1\nage - 0.5", ratios=False) == [Row("1", -2.1), Row("age", -0.5)]
     with pytest.raises(pmh.InputError, match="ratio is above 0"):
         pasted_rows("age -0.5", ratios=True)
+    with pytest.raises(pmh.InputError, match="whose size is not on the line"):
+        pasted_rows("BMI, per 1 SD 1.4", ratios=True)
 
 
 def test_a_baseline_in_each_of_its_forms():

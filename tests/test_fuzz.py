@@ -20,8 +20,9 @@ from pmh_core.data.dates import read_dates
 from pmh_core.data.files import read_table
 from pmh_core.data.numbers import read_numbers
 from pmh_core.data.suggestions import mapped_to
-from pmh_core.model.coefficients import formula_from, pasted_rows, rows_of
+from pmh_core.model.coefficients import formula_from, rows_of
 from pmh_core.model.formula import Formula
+from pmh_core.model.pasted import pasted_rows
 from pmh_core.report.blocks import Report
 from pmh_core.report.content import build_report
 

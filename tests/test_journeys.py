@@ -86,7 +86,7 @@ def test_hazard_ratios_on_an_excel_file_with_a_title_and_status_1_and_2(visitor,
         "Paste the paper's table: a name and a number on each line", "Age, per 10 years\t2.2 (1.9 to 2.5)\nSite: B\t1.3"
     )
     visitor.click("Use this table").sees("coefficients or ratios").tick("Hazard ratios").click("Use this table")
-    visitor.tick("Yes, each at a value").type("Centre of age/10", 6).choose("The paper prints it as a", "risk").type(
+    visitor.tick("Yes, each at a value").type("Centre of age", 60).choose("The paper prints it as a", "risk").type(
         "Baseline at the horizon", 0.25
     )
     visitor.sees("Falls to the reference: A, C, D").tick("Test patient: type the paper's worked example").type(
@@ -145,7 +145,7 @@ def test_save_reload_and_reopen(browser, server, visitor, tmp_path):
 
 
 def test_a_link_restores_an_example_and_never_carries_an_upload(browser, server, visitor, tmp_path):
-    visitor.open().click("Breast cancer").sees("This is the published model")
+    visitor.open().click("Breast cancer").sees("The published model, in 686 patients")
     visitor.main.get_by_role("slider").nth(1).press("ArrowRight")
     reading, link = lead(visitor.settle()), visitor.tab("Settings").main.locator("code").inner_text()
     student = Visitor(browser, server).open(link.removeprefix(f"{server}/"))

@@ -2,19 +2,21 @@
 
 import cohorts
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import KINDS
 from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
 
 import pmh_core as pmh
 from pmh_core.engine import evaluation
 from pmh_core.engine.interpolation import interpolated
 from pmh_core.engine.uncertainty import one_by_one
 from pmh_core.measurement.distributions import draw_scenarios
-from pmh_core.measures.auc import LARGE_COHORT
-from pmh_core.measures.concordance import Concordance
+from pmh_core.measures.auc import placements_suffice
 from pmh_core.parallel import unwatched
 
+LARGE = 80_000
 RANGES = {"psi": [-0.3, 0], "theta": [0.9, 1], "sigma": [0, 0.5]}
 
 
@@ -28,12 +30,12 @@ RANGES = {"psi": [-0.3, 0], "theta": [0.9, 1], "sigma": [0, 0.5]}
     ],
 )
 def test_auc_from_placements_agrees_with_counting_every_resample(monkeypatch, kind, decimals, changes):
-    frame = cohorts.cohort(kind, LARGE_COHORT, ties=False).round({"x": decimals, "z": decimals})
+    frame = cohorts.cohort(kind, LARGE, ties=False).round({"x": decimals, "z": decimals})
     analysis = cohorts.analysis(
         kind, heterogeneity={"x": RANGES}, simulation__resamples=128, simulation__measures=["auc"], **changes
     )
     quick = pmh.run(analysis, frame).scenarios
-    monkeypatch.setattr(evaluation, "LARGE_COHORT", np.inf)
+    monkeypatch.setattr(evaluation, "placements_suffice", lambda cohort: False)
     counted = pmh.run(analysis, frame).scenarios
 
     assert not quick.equals(counted)
@@ -43,14 +45,43 @@ def test_auc_from_placements_agrees_with_counting_every_resample(monkeypatch, ki
         assert (np.abs(quick[ends] - counted[ends]) <= 0.02 * width + 1e-9).all(axis=None)
 
 
-@pytest.mark.parametrize("kind", ["survival", "competing"])
-def test_concordance_in_bands_agrees_with_every_score_apart(kind):
-    study = pmh.run(cohorts.analysis(kind, simulation__resamples=128), cohorts.cohort(kind, 10_000)).study
-    concordance = Concordance(study.cohort.outcomes, study.predictions["published"].score)
-    banded, apart = concordance.replicates(study.resamples), study.resamples.replicate(concordance.harrell_and_uno)
+def test_few_patients_followed_to_the_horizon_do_not_make_a_large_cohort():
+    frame = cohorts.cohort("survival", LARGE, ties=False, censoring=1)
+    assert not placements_suffice(pmh.run(cohorts.analysis(simulation__resamples=0), frame).study.resamples.cohort)
 
-    assert_allclose(banded[:, 0], apart[:, 0], atol=1e-12)
-    assert 0 < np.abs(banded - apart).max() < 0.03 * apart.std(axis=1).min()
+
+def test_draws_of_a_pure_shift_leave_the_auc_of_a_large_cohort_alone():
+    analysis = cohorts.analysis(heterogeneity={"x": {"psi": [-0.3, 0.3]}}, simulation__draws=20)
+    found = pmh.run(analysis, cohorts.cohort("survival", LARGE)).uncertainty
+    assert [cohorts.pick(found, end, measure="auc") for end in ("change_lower", "change_upper")] == [0, 0]
+
+
+@pytest.mark.parametrize(("sd", "slope", "floored"), [(1, 30, 0), (0.15, 1, 300)])
+def test_the_slope_and_its_interval_where_a_narrow_range_of_scores_decides_it(sd, slope, floored):
+    generator = np.random.default_rng(1)
+    x = np.r_[np.full(floored, -14), sd * generator.standard_normal(3000)]
+    frame = pd.DataFrame({"x": x, "status": (generator.logistic(size=len(x)) < slope * x).astype(int)})
+    result = pmh.run(cohorts.analysis("binary", model__linear_predictor="x", simulation__resamples=100), frame)
+    rows = frame.iloc[result.study.cohort.rows]
+    counts = np.c_[np.ones(len(x)), result.study.resamples.block(0).counts[:, :100]]
+    fit = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit
+    estimate, *refits = (fit(rows[["x"]], rows["status"], count).coef_[0, 0] for count in counts.T)
+
+    assert cohorts.validation(result, "slope") == pytest.approx(estimate, rel=1e-6)
+    expected = np.percentile(refits, [2.5, 97.5])
+    found = [cohorts.validation(result, "slope", end) for end in ("lower", "upper")]
+    assert_allclose(found, expected, atol=0.03 * np.ptp(expected))
+
+
+def test_a_jump_that_few_draws_reach_is_not_interpolated():
+    frame = cohorts.cohort("binary", 3000).round({"x": 0})
+    rare = {"psi": [0, 1.2], "distributions": {"psi": {"kind": "triangular", "centre": 0}}}
+    analysis = cohorts.analysis(
+        "binary", model__linear_predictor="0.3*x + 0.5*(x >= 1)", heterogeneity={"x": rare}, simulation__measures=["oe"]
+    )
+    study = pmh.run(analysis, frame).study
+    for seed in range(8):
+        assert interpolated(study, draw_scenarios(analysis.edit({"simulation.seed": seed}), 2000), unwatched) is None
 
 
 def study_and_draws(kind, **changes):

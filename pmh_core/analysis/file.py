@@ -1,5 +1,6 @@
 """One TOML file holds everything the user chose, and no patient rows."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +19,9 @@ from pmh_core.wording import quoted
 
 FORMAT = 1
 FITTED_ON = "Fitted on"  # how the source of a fitted model begins
+_UNIT_IN_NAME = re.compile(
+    r"[,(\[]\s*((?:[kmnpuµμ]?(?:g|mol|eq|i?u)|ml)/[\w²/. ]{1,14}?|mmHg|years|kg|g|cm|mm|bpm|%|°C)[)\]]?$", re.IGNORECASE
+)
 
 
 class Analysis(Section):
@@ -107,7 +111,13 @@ class Analysis(Section):
         return "fitted" if fitted and model == "published" else model
 
     def label(self, predictor: str) -> str:
-        return self.predictors.get(predictor, Predictor()).label or predictor
+        return self.predictors.get(predictor, Predictor()).label or predictor.replace("_", " ")
+
+    def unit(self, predictor: str) -> str:
+        """As stated, or else as the name of its column shows it, unless the values are converted."""
+        own = self.predictors[predictor]
+        in_name = _UNIT_IN_NAME.search(own.column or "") if own.factor == 1 and own.yes is None else None
+        return own.unit or (in_name[1] if in_name else "")
 
 
 def read_bytes(path: Path, limit: Limit, unit: int) -> bytes:

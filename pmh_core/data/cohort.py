@@ -86,7 +86,7 @@ def build_cohort(analysis: Analysis, table: Table, uses: Mapping[str, Use], *, d
     _check_events(outcomes)
     rows = rows[order]
     values = {name: column[rows] for name, column in values.items()}
-    notes += inspection.repeated_patients_note(table, options)
+    notes += inspection.repeated_patients_note(table, options) + inspection.time_zero_note(outcomes)
     notes += inspection.missing_code_notes(analysis.outcome.time or "follow-up", time)
     for name in (name for name in values if name not in codings):
         predictor = analysis.predictors[name]

@@ -7,6 +7,7 @@ import numpy as np
 from pmh_core.analysis import Data
 from pmh_core.data.table import Table
 from pmh_core.measures.arrays import Flags, Floats
+from pmh_core.measures.outcomes import Outcomes
 from pmh_core.wording import count, number, quoted
 
 _PATIENT_ID = re.compile(
@@ -14,6 +15,7 @@ _PATIENT_ID = re.compile(
     r"|patient|subject|mrn|seqn",
     re.IGNORECASE,
 )
+_USUAL_AT_TIME_ZERO = 0.02  # of the events
 _CODES = (-9999, -999, -99, -88, -9, -1, 9, 88, 99, 777, 888, 999, 999.9, 7777, 8888, 9999, 99999)
 
 
@@ -59,6 +61,16 @@ def missing_code_notes(column: str, values: Floats) -> list[str]:
         f"Column {quoted(column)} holds {number(code, 6)} in {count((values == code).sum(), 'row')}, far from its "
         "other values. If that means missing, declare it (data.missing); it now counts as a measurement."
         for code in likely_missing_codes(values)
+    ]
+
+
+def time_zero_note(outcomes: Outcomes) -> list[str]:
+    at_once = np.count_nonzero(outcomes.time[: outcomes.cases] == 0)
+    if at_once <= _USUAL_AT_TIME_ZERO * outcomes.cases:
+        return []
+    return [
+        f"{at_once:,} of the {count(outcomes.cases, 'event')} happened at the very start of follow-up. Patients who "
+        "already had the outcome then do not belong in a validation; they now count as events."
     ]
 
 

@@ -75,7 +75,8 @@ def _numbers(table: Table, column: str, options: Data) -> Floats:
 def _parse(table: Table, column: str, text: pd.Series, options: Data) -> Floats:
     with suppress(ValueError):  # most columns hold plain numbers, and their first rows show that a point is decimal
         plain = _as_floats(text)
-        if not _fits(text.head(1000))["comma"].all() or not text.str.contains(".", regex=False).any():
+        one_reading = not _fits(text.head(1000))["comma"].all() or not text.str.contains(".", regex=False).any()
+        if one_reading and np.isfinite(plain).all():
             return plain
     if text.isin(YES | NO).any() and text.isin(YES | NO | {"0", "1"}).all():
         return np.asarray(text.isin(YES | {"1"}), float)

@@ -13,6 +13,7 @@ from pmh_core.data.table import Table, normal
 
 _STATUS = r"status|event|outcome|incident|fustat|dead|death|died|cens|^_d$|^y$"
 _TIME = r"follow|time|duration|^(days|weeks|months|years|t|_t)$"
+_FILLERS = {"current", "status", "blood", "pressure", "bp", "fasting", "serum", "plasma", "baseline"}
 _SAME = [
     {"fpg", "fbg", "glucose"},
     {"tg", "triglycerides", "triglyceride"},
@@ -55,8 +56,9 @@ def suggest_column(table: Table, name: str, predictor: Predictor, taken: Collect
     """The one column that clearly goes by the predictor's name, in its unit if there are several."""
     if exact := table.find(name) or table.find(predictor.label or None):
         return exact
-    spellings = [_words(name), *([word] for group in _SAME if normal(name) in group for word in group)]
-    matches = [c for c in table.columns if c not in taken and any(set(words) <= _words(c) for words in spellings)]
+    essential = _words(name) - _FILLERS or _words(name)
+    spellings = [_words(name), *({word} for group in _SAME if essential <= group for word in group)]
+    matches = [c for c in table.columns if c not in taken and any(words <= _words(c) for words in spellings)]
     if len(matches) > 1 and predictor.unit:
         matches = [column for column in matches if _words(predictor.unit) <= _words(column)] or matches
     if len(matches) > 1:  # "BMI" rather than "BMI over 25"

@@ -9,7 +9,7 @@ import pandas as pd
 from pmh_core.engine.evaluation import evaluate
 from pmh_core.engine.study import Study
 from pmh_core.engine.tables import estimates
-from pmh_core.engine.validation import estimable
+from pmh_core.engine.validation import estimable, model_replicates
 from pmh_core.measures.auc import ranks
 from pmh_core.measures.concordance import Concordance
 from pmh_core.measures.outcomes import arrange
@@ -31,7 +31,10 @@ class Discrimination:
 def discrimination(study: Study, progress: Progress = unwatched) -> Discrimination:
     """Of the model in use. An update keeps the order of patients, so the published model's is the same."""
     outcomes, score = study.cohort.outcomes, study.predictions[study.in_use].score
-    indices = Concordance(outcomes, score).replicates(study.resamples, stage(progress, 0, 0.3))
+    if outcomes.kind == "binary":
+        indices = model_replicates(study, ["auc"], progress)["auc"][[-1, -1]]
+    else:
+        indices = study.resamples.replicate(Concordance(outcomes, score).harrell_and_uno, stage(progress, 0, 0.3))
     concordance = pd.DataFrame({"measure": ["harrell_c", "uno_c"]} | estimates(indices))
     return Discrimination(_roc(study), _auc_over_time(study, stage(progress, 0.3, 1)), concordance)
 

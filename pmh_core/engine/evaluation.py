@@ -7,7 +7,7 @@ import numpy as np
 
 from pmh_core.limits import Limit
 from pmh_core.measures.arrays import Floats
-from pmh_core.measures.auc import LARGE_COHORT
+from pmh_core.measures.auc import placements_suffice
 from pmh_core.measures.bootstrap import Resamples
 from pmh_core.measures.performance import Request, Scorecard
 from pmh_core.measures.predictions import Predictions
@@ -34,22 +34,21 @@ def evaluate(
     Limit.VALUES_MILLIONS.check(
         total * (1 + resamples.count) * len(request.measures) * max(len(request.thresholds), 1) / 1e6
     )
+    by_placements = "auc" in request.measures and resamples.count > 0 and placements_suffice(resamples.cohort)
     parts: list[Evaluation] = []
     done = 0
-    for batch in _batches(families, _batch_size(resamples, request)):
+    for batch in _batches(families, _batch_size(resamples, request, by_placements)):
         start, done = done, done + sum(map(len, batch))
-        parts.append(_evaluate_batch(resamples, batch, request, stage(progress, start / total, done / total)))
+        card = Scorecard(resamples.cohort, request, done - start, by_placements=by_placements)
+        parts.append(_evaluate_batch(resamples, batch, card, stage(progress, start / total, done / total)))
+        del card  # before the next one is filled
     replicates = {name: np.concatenate([part.replicates[name] for part in parts]) for name in parts[0].replicates}
     return Evaluation(replicates, [clipped for part in parts for clipped in part.clipped])
 
 
-def _by_placements(resamples: Resamples) -> bool:
-    return resamples.count > 0 and resamples.outcomes.patients >= LARGE_COHORT
-
-
-def _batch_size(resamples: Resamples, request: Request) -> int:
+def _batch_size(resamples: Resamples, request: Request, by_placements: bool) -> int:
     """How many scenarios are held at once."""
-    numbers = request.rows + (1 if _by_placements(resamples) else 2)  # that a scenario keeps for each patient
+    numbers = request.rows + (1 if by_placements else 2)  # that a scenario keeps for each patient
     if {"slope", "intercept"} & set(request.measures):
         numbers += 11 if resamples.outcomes.kind == "survival" else 1
     each = 8 * numbers * resamples.outcomes.patients
@@ -68,16 +67,15 @@ def _batches(families: Sequence[Family], size: int) -> Iterator[list[Family]]:
     yield batch
 
 
-def _evaluate_batch(resamples: Resamples, families: list[Family], request: Request, progress: Progress) -> Evaluation:
+def _evaluate_batch(resamples: Resamples, families: list[Family], card: Scorecard, progress: Progress) -> Evaluation:
     firsts = np.cumsum([0, *map(len, families)])
-    card = Scorecard(resamples.cohort, request, firsts[-1], by_placements=_by_placements(resamples))
 
     def enter(k: int) -> None:
         card.enter(firsts[k], (predict() for predict in families[k]))
 
     def score(block: int | None) -> dict[str, Floats]:
         scores = card.score(resamples.cohort if block is None else resamples.block(block))
-        return {name: scores[name] for name in request.measures}
+        return {name: scores[name] for name in card.request.measures}
 
     parallel_map(enter, range(len(families)), stage(progress, 0, 0.4))
     *blocks, estimate = parallel_map(score, [*resamples.blocks, None], stage(progress, 0.4, 1))

@@ -12,8 +12,8 @@ from pmh_core.engine.study import Study
 from pmh_core.engine.tables import finite_or_nan, paired_change
 from pmh_core.measurement.extrapolation import expand
 from pmh_core.measurement.grid import Scenario
-from pmh_core.measures.arrays import Floats
-from pmh_core.measures.auc import LARGE_COHORT
+from pmh_core.measures.arrays import Floats, Ints
+from pmh_core.measures.auc import placements_suffice
 from pmh_core.measures.performance import Request
 from pmh_core.parallel import Progress, stage
 
@@ -32,17 +32,18 @@ def interpolated(study: Study, draws: list[Scenario], progress: Progress) -> Pai
 
     simulator = Simulator(study, [run for run, _ in expand(study.analysis, draws[0])])
     parameters = np.array([list(draw.values()) for draw in draws]).T
-    parameters = parameters[np.ptp(parameters, axis=1) > 0]
+    varying = parameters[np.ptp(parameters, axis=1) > 0]
+    parameters = 2 * (varying - varying.min(axis=1, keepdims=True)) / np.ptp(varying, axis=1, keepdims=True) - 1
     resample = np.arange(len(draws)) % study.resamples.count
     # How many draws can be run on every resample for a fraction of the cost of running each on its own.
-    affordable = min(len(draws), 2000) / (6 if study.cohort.outcomes.patients >= LARGE_COHORT else 30)
+    affordable = min(len(draws), 2000) / (6 if placements_suffice(study.resamples.cohort) else 30)
     for attempt, degree in enumerate(_DEGREES):
         terms = math.comb(len(parameters) + degree, degree)
         if (affordable := affordable - terms - _CHECKED_DRAWS) < 0:
             break
         basis = _polynomials(parameters, degree)
         fixing = qr(basis.T, mode="r", pivoting=True)[1][:terms]  # the draws that determine it best
-        checking = np.setdiff1d(np.arange(terms + _CHECKED_DRAWS), fixing)[:_CHECKED_DRAWS]
+        checking = _in_the_gaps(parameters, fixing)
         share = stage(progress, 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
         unchanged, exact = _run(simulator, [draws[k] for k in (*fixing, *checking)], share)
         shares = np.linalg.solve(basis[fixing].T, basis.T).T  # (draws, terms): of each fixing draw in each draw
@@ -61,12 +62,24 @@ def _run(simulator: Simulator, draws: list[Scenario], progress: Progress) -> tup
 
 
 def _polynomials(parameters: Floats, degree: int) -> Floats:
-    """(draws, terms): every product of Chebyshev polynomials up to this total degree."""
-    scaled = 2 * (parameters - parameters.min(axis=1, keepdims=True)) / np.ptp(parameters, axis=1, keepdims=True) - 1
-    each, which = np.polynomial.chebyshev.chebvander(scaled, degree), np.arange(len(parameters))
+    """(draws, terms): every product of Chebyshev polynomials up to this total degree, for values from −1 to 1."""
+    each, which = np.polynomial.chebyshev.chebvander(parameters, degree), np.arange(len(parameters))
     factors = itertools.combinations_with_replacement(range(len(parameters) + 1), degree)  # the last stands for 1
     powers = (np.bincount(own, minlength=len(parameters) + 1)[:-1] for own in factors)
     return np.column_stack([each[which, :, power].prod(axis=0) for power in powers])
+
+
+def _in_the_gaps(parameters: Floats, fixing: Ints) -> list[int]:
+    """Draws to check, each as far as can be from all that are run already, so that a rare corner is seen too."""
+
+    def distance(draw: int) -> Floats:
+        return ((parameters - parameters[:, [draw]]) ** 2).sum(axis=0)
+
+    nearest, chosen = np.min([distance(draw) for draw in fixing], axis=0), []
+    for _ in range(_CHECKED_DRAWS):
+        chosen.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, distance(chosen[-1]))
+    return chosen
 
 
 def _close(foretold: Floats, exact: Floats, found: Paired) -> bool:

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from pmh_core.engine.evaluation import evaluate
 from pmh_core.engine.interpolation import Paired, interpolated
 from pmh_core.engine.simulation import check_measures, measures_of
 from pmh_core.engine.simulator import Simulator
@@ -43,30 +42,31 @@ def one_by_one(study: Study, draws: list[Scenario], progress: Progress = unwatch
     mixtures = [expand(study.analysis, draw) for draw in draws]
     simulator = Simulator(study, [run for run, _ in mixtures[0]], node_scale=0.25)
     check_measures(simulator, mixtures[0][0][0], request.measures)
-    values = np.empty((len(request.measures), len(draws)))
+    values, unchanged = np.empty((2, len(request.measures), len(draws)))
 
     def fill_in(counts: Ints, resample: int) -> None:
         for first in range(resample, len(draws), 4 * resamples.count):  # four at a time, to bound the memory
             own = slice(first, first + 4 * resamples.count, resamples.count)
-            values[:, own] = _measure(simulator, request, mixtures[own], counts[resample % BLOCK])
+            values[:, own], unchanged[:, own] = _measure(simulator, request, mixtures[own], counts[resample % BLOCK])
 
     for block in resamples.blocks:
         counts = np.ascontiguousarray(resamples.block(block).counts.T)
         share = stage(progress, block / len(resamples.blocks), (block + 1) / len(resamples.blocks))
         parallel_map(partial(fill_in, counts), range(resamples.count)[block * BLOCK :][:BLOCK], share)
-    unchanged = np.concatenate(list(evaluate(resamples, [[study.unchanged]], request).replicates.values()))
-    return values, unchanged[:, 1 + np.arange(len(draws)) % resamples.count]
+    return values, unchanged
 
 
-def _measure(simulator: Simulator, request: Request, mixtures: list[Mixture], counts: Ints) -> Floats:
-    """(measures, draws), on one resample."""
+def _measure(simulator: Simulator, request: Request, mixtures: list[Mixture], counts: Ints) -> Paired:
+    """On one resample."""
     weights = weigh(simulator.study.cohort.outcomes, counts[:, np.newaxis])
     runs = [run for mixture in mixtures for run, _ in mixture]
-    card = Scorecard(weights, request, len(runs))
+    card = Scorecard(weights, request, len(runs) + 1)
     for position, run in enumerate(runs):
         card.enter(position, [simulator.predict(run)])
-    scores = card.score(weights)
-    return np.array([extrapolate(m, mixtures[0], scores[m].reshape(len(mixtures), -1).T) for m in request.measures])
+    card.enter(len(runs), [simulator.study.unchanged()])
+    scores, measures = card.score(weights), request.measures
+    drawn = [extrapolate(m, mixtures[0], scores[m][:-1].reshape(len(mixtures), -1).T) for m in measures]
+    return np.array(drawn), np.array([scores[m][-1] for m in measures])
 
 
 def _with_median(values: Floats) -> Floats:

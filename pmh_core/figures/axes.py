@@ -1,12 +1,13 @@
 """Axes that several figures share. A measure's axis is wide enough that a trifling change looks trifling."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pmh_core.analysis import Analysis
-from pmh_core.data.follow_up import follow_up_unit
+from pmh_core.data.follow_up import DAYS_IN, follow_up_unit, horizon_unit
 from pmh_core.figures.description import Axis, covering
 from pmh_core.measurement.grid import Parameter
 from pmh_core.measures.names import MEASURES
@@ -40,7 +41,7 @@ def measure_axis(measure: str, centre: float, *values: ArrayLike, label: str = "
 
 
 def with_unit(analysis: Analysis, predictor: str, text: str = "") -> str:
-    unit = analysis.predictors[predictor].unit
+    unit = analysis.unit(predictor)
     return (text or sentence_case(analysis.label(predictor))) + (f" ({unit})" if unit else "")
 
 
@@ -52,8 +53,14 @@ def parameter_label(analysis: Analysis, parameter: Parameter) -> str:
     return f"{words} (log units)" if logged else with_unit(analysis, parameter.predictor, words)
 
 
+def in_horizon_unit(analysis: Analysis, time: Any) -> Any:
+    """From the unit of follow-up."""
+    own, wanted = follow_up_unit(analysis.outcome), horizon_unit(analysis.outcome)
+    return time * DAYS_IN[own] / DAYS_IN[wanted] if own and wanted else time
+
+
 def follow_up_axis(analysis: Analysis, last: float) -> Axis:
-    unit = follow_up_unit(analysis.outcome)
+    unit = horizon_unit(analysis.outcome)
     return Axis("Follow-up" + (f" ({unit})" if unit else ""), (0, 1.03 * last))
 
 

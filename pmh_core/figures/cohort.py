@@ -5,7 +5,7 @@ import pandas as pd
 
 from pmh_core.analysis import Analysis
 from pmh_core.data.cohort import Cohort
-from pmh_core.figures.axes import follow_up_axis, risk_axis, with_unit
+from pmh_core.figures.axes import follow_up_axis, in_horizon_unit, risk_axis, with_unit
 from pmh_core.figures.description import (
     Axis,
     Bars,
@@ -46,9 +46,10 @@ def distribution(analysis: Analysis, cohort: Cohort, name: str) -> Figure:
 def incidence(analysis: Analysis, cohort: Cohort) -> Figure:
     time, risk = incidence_curve(cohort.outcomes)
     competing = cohort.outcomes.kind == "competing"
+    time, horizon = in_horizon_unit(analysis, time), in_horizon_unit(analysis, cohort.outcomes.horizon)
     x, y = follow_up_axis(analysis, time[-1]), risk_axis("Share with the event", risk)
     marks = [Line(time, risk, "Aalen–Johansen" if competing else "1 − Kaplan–Meier", steps=True)]
-    marks.append(upright(cohort.outcomes.horizon, y, "Horizon", "dash"))
+    marks.append(upright(horizon, y, "Horizon", "dash"))
     return Figure(
         "incidence", "The share of patients who have had the event, over follow-up.", [Panel(x, y, marks)], 300
     )
@@ -57,7 +58,10 @@ def incidence(analysis: Analysis, cohort: Cohort) -> Figure:
 def risk_ranges(analysis: Analysis, table: pd.DataFrame) -> Figure:
     names = [f"{sentence_case(analysis.label(r['predictor']))}: {r['low']} to {r['high']}" for _, r in table.iterrows()]
     chosen, rows = table["predictor"].isin(analysis.heterogeneity).to_numpy(), np.arange(len(table))
-    kinds: list[tuple[Flags, str, Colour]] = [(chosen, "Measured differently", "other"), (~chosen, "Unchanged", "main")]
+    kinds: list[tuple[Flags, str, Colour]] = [
+        (chosen, "Measured differently", "other"),
+        (~chosen, "Unchanged" if chosen.any() else "", "main"),
+    ]
     marks = [
         Bars(rows[which], table["risk_low"][which], table["risk_high"][which], label, colour, horizontal=True)
         for which, label, colour in kinds
@@ -65,7 +69,8 @@ def risk_ranges(analysis: Analysis, table: pd.DataFrame) -> Figure:
     ]
     caption = (
         "The average predicted risk if every patient had a low value of the predictor (its 10th percentile), and if "
-        "every patient had a high one (its 90th). The longer the bar, the more the model leans on it."
+        "every patient had a high one (its 90th); for categories, the two extremes. The longer the bar, the more the "
+        "model leans on it."
     )
     x = risk_axis("Average predicted risk", table["risk_low"], table["risk_high"])
     return Figure("risk_ranges", caption, [Panel(x, categories(names), marks)], 110 + max(30 * len(names), 120))

@@ -9,7 +9,7 @@ from pmh_core.analysis import Analysis
 from pmh_core.engine.calibration import Calibration
 from pmh_core.engine.discrimination import Discrimination
 from pmh_core.engine.study import Study
-from pmh_core.figures.axes import IDEAL, follow_up_axis, measure_axis, risk_axis
+from pmh_core.figures.axes import IDEAL, follow_up_axis, in_horizon_unit, measure_axis, risk_axis
 from pmh_core.figures.description import (
     Axis,
     Band,
@@ -102,12 +102,13 @@ def discrimination_plot(found: Discrimination, study: Study) -> Figure:
         Panel(x, Axis("Sensitivity", (0, 1.005), percent=True), [diagonal(x, "Chance"), roc], "ROC curve", square=True)
     ]
     caption = "The ROC curve: events caught against false alarms, over all thresholds."
-    if len(over_time := found.over_time):
+    if len(found.over_time):
+        over_time = found.over_time.assign(time=in_horizon_unit(study.analysis, found.over_time["time"]))
         y = Axis("AUC", (min(0.5, covering(over_time["lower"], over_time["estimate"])[0]), 1))
         marks: list[Mark] = [Band(over_time["time"], over_time["lower"], over_time["upper"], "95% interval")]
         marks += [
             Line(over_time["time"], over_time["estimate"]),
-            upright(study.cohort.outcomes.horizon, y, "Horizon", "dash"),
+            upright(in_horizon_unit(study.analysis, study.cohort.outcomes.horizon), y, "Horizon", "dash"),
         ]
         marks += [Points(over_time["time"], over_time["estimate"], size=5)]
         time = follow_up_axis(study.analysis, over_time["time"].max())

@@ -11,8 +11,7 @@ from pmh_core.measures.weights import Weights
 _PATIENT_BITS = 24
 _PATIENT_MASK = 2**_PATIENT_BITS - 1
 _STEPS = 2**37
-# From here on, a resample's AUC is taken from the placements. The share of its variance that they miss is about 1 / n.
-LARGE_COHORT = 50_000
+_LARGE_GROUP = 25_000
 
 
 class Ranking:
@@ -49,6 +48,17 @@ class Ranking:
         controls /= -case_weight * self._node_pairs
         controls += 1
         placements -= concordant / (case_weight * control_weight * self._node_pairs) / 2
+
+
+def placements_suffice(cohort: Weights) -> bool:
+    """Whether a resample's AUC can be taken from the placements.
+
+    The share of its variance that they miss is about 1 over the effective size of the larger group.
+    """
+    if cohort.outcomes.known < _LARGE_GROUP:
+        return False
+    groups = (cohort.per_patient(part) for part in cohort.outcomes.parts)
+    return any(weight.sum() ** 2 > _LARGE_GROUP * (weight**2).sum() for weight in groups)
 
 
 def ranks(score: Floats) -> Ints:

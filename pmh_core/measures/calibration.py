@@ -31,14 +31,15 @@ class RegressionLine:
         self._cohort, self._scores, self._event_rate = cohort, scores, event_rate
         self._pseudo = None if kind == "binary" else pseudo_values(cohort.outcomes)
         self._family = Family.BINOMIAL if kind == "binary" else Family.CLOGLOG_LEAST_SQUARES
-        fine = Knots(scores, _FINE if cohort.counts.min() else _ONE_OF_MANY)
-        self._fine_rows, self._centre, self._varies = self._rows(fine, cohort), fine.centre, fine.spread > 1e-9
+        self._per_sd = _FINE if cohort.counts.min() else _ONE_OF_MANY
+        fine = Knots(scores, self._per_sd)
+        self._fine_rows, self._centre, self._sd = self._rows(fine, cohort), fine.centre, fine.sd
         observed = cohort.observed if event_rate is None else np.array([event_rate])
         self._flat = float(link_for(kind).score(observed)[0])
 
     @cached_property
     def slope(self) -> float:
-        return float(self._line[1]) if self._varies else np.nan
+        return float(self._line[1]) if self._sd > 1e-9 else np.nan
 
     @cached_property
     def intercept(self) -> float:
@@ -59,11 +60,23 @@ class RegressionLine:
 
     @cached_property
     def _line(self) -> Floats:
-        return self._fit(*self._fine_rows, np.array([self._flat, 0]))[0]
+        line = self._fit(*self._fine_rows, np.array([self._flat, 0]))[0]
+        if (sd := self._informative_sd(line)) < self._sd / 4:
+            return self._fit(*self._rows(Knots(self._scores, self._per_sd, sd), self._cohort), line)[0]
+        return line
+
+    @np.errstate(all="ignore")
+    def _informative_sd(self, line: Floats) -> float:
+        """Scores at which the fitted risk is nearly 0 or 1 say little, so a steep line rests on a narrow range."""
+        score, _, total = self._fine_rows
+        risk = link_for(self._cohort.outcomes.kind).risk(line[0] + line[1] * (score - self._centre))
+        share = total[0] * risk * (1 - risk)
+        share /= share.sum()
+        return float(np.nan_to_num(np.sqrt(np.sum(share * (score - np.sum(share * score)) ** 2)), nan=np.inf))
 
     @cached_property
     def _coarse(self) -> tuple[Knots, Rows]:
-        knots = Knots(self._scores, _COARSE)
+        knots = Knots(self._scores, _COARSE, self._informative_sd(self._line))
         return knots, self._rows(knots, self._cohort)
 
     def _deviations(self, weights: Weights, start: Floats) -> Floats:

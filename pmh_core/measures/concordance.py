@@ -5,19 +5,14 @@ from numba.extending import register_jitable
 
 from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes
 from pmh_core.measures.auc import ranks
-from pmh_core.measures.bootstrap import Resamples
 from pmh_core.measures.outcomes import Outcomes
 from pmh_core.measures.weights import Weights
-from pmh_core.parallel import Progress, unwatched
-
-_BANDS = 255  # of the cases' scores, in a large cohort's resamples
 
 
 class Concordance:
     """A case is compared with everyone still at risk after it, and with everyone whose competing event came before."""
 
     def __init__(self, outcomes: Outcomes, score: Floats) -> None:
-        self._cases = outcomes.cases
         # Only a patient's place among the cases matters: even between two of their scores, odd on one.
         _, level = np.unique(ranks(score), return_inverse=True)
         has_case = np.bincount(level[: outcomes.cases], minlength=level.max() + 1) > 0
@@ -25,23 +20,11 @@ class Concordance:
         self._backwards = np.concatenate([np.arange(outcomes.events, outcomes.known), outcomes.leaving[::-1]])
         self._forwards = outcomes.leaving[outcomes.leaving < outcomes.events]
 
+    @np.errstate(all="ignore")
     def harrell_and_uno(self, weights: Weights) -> Floats:
         """(2, resamples)"""
-        return self._indices(weights, self._place)
-
-    def replicates(self, resamples: Resamples, progress: Progress = unwatched) -> Floats:
-        """With many cases, resamples take their scores in bands, and are moved by what that does to the estimate."""
-        place = self._place
-        if place.max() > 8 * _BANDS:
-            cases_up_to = np.bincount(place[: self._cases], minlength=place.max() + 1).cumsum()
-            place = (cases_up_to * _BANDS // self._cases)[place]
-        banded = resamples.replicate(lambda weights: self._indices(weights, place), progress)
-        return banded + (self.harrell_and_uno(resamples.cohort) - banded[:, :1])
-
-    @np.errstate(all="ignore")
-    def _indices(self, weights: Weights, place: Ints) -> Floats:
         outcomes = weights.outcomes
-        shared = place, outcomes.time, outcomes.cases, weights.counts, weights.inverse, outcomes.period
+        shared = self._place, outcomes.time, outcomes.cases, weights.counts, weights.inverse, outcomes.period
         sums = _pairs(self._backwards, *shared, (0, 2), 0, True)
         if outcomes.events > outcomes.cases:
             sums[0] += _pairs(self._forwards, *shared, (0, 0), 0, False)[0]

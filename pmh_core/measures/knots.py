@@ -6,7 +6,7 @@ from pmh_core.measures.arrays import Flags, Floats, Ints, aligned_zeros, kernel,
 from pmh_core.measures.links import FARTHEST, finite_range, usable
 from pmh_core.measures.weights import Weights
 
-_WIDEST = 1000  # standard deviations over which the knots may have to spread
+_WIDEST = 2000  # standard deviations over which the knots may have to spread
 
 
 class Knots:
@@ -15,14 +15,16 @@ class Knots:
     That adds a sixth of the squared spacing to the variance of the scores.
     """
 
-    def __init__(self, scores: tuple[Floats, Floats], per_sd: int) -> None:
+    def __init__(self, scores: tuple[Floats, Floats], per_sd: int, sd: float = np.inf) -> None:
+        """`sd`: of the scores that matter to the fit, if that is less than the spread of all."""
         self._scores = [np.ascontiguousarray(part) for part in scores]
         sample = np.concatenate([part[0] for part in scores])
         sample = sample[usable(sample)]
         self.centre, self.spread = (float(sample.mean()), float(sample.std())) if len(sample) else (0.0, 0.0)
         low, high = finite_range(self._scores)
         self._origin, reach = low, max(high - low, 0)
-        self._spacing = spacing = max(min(self.spread, 1.5), reach / _WIDEST, 1e-9) / per_sd
+        self.sd = min(self.spread, 1.5, sd)
+        self._spacing = spacing = max(self.sd, reach / _WIDEST, 1e-9) / per_sd
         used = np.zeros(int(reach / spacing) + 2, np.bool_)
         used[0] = True
         for part in self._scores:
@@ -64,7 +66,9 @@ def _share_out(
     resamples = lanes(inverse)
     partial = aligned_zeros(number[-1] + 1, resamples, inverse.dtype)
     total, cells, own = np.zeros(partial.shape), partial.ravel(), aligned_zeros(1, resamples, inverse.dtype)[0]
-    run = 1024 if resamples > 1 else patients + 1  # single precision within a run, double across runs
+    run = (
+        max(1024, 4 * len(partial)) if resamples > 1 else patients + 1
+    )  # single precision within a run, double across runs
     for start in range(0, patients, run):
         for i in range(np.uint64(start), np.uint64(min(start + run, patients))):
             for b in range(resamples):

@@ -52,8 +52,8 @@ class Scorecard:
     def __init__(self, cohort: Weights, request: Request, scenarios: int, *, by_placements: bool = False) -> None:
         """With `by_placements` the AUC is a mean like the other measures, and takes one more row."""
         self._cohort = cohort
-        self._request = request
-        self._by_placements = by_placements and "auc" in request.measures
+        self.request = request
+        self._by_placements = by_placements
         self._means = np.empty((scenarios, request.rows + self._by_placements, cohort.outcomes.patients))
         self._scenarios = [_Scenario() for _ in range(scenarios)]
 
@@ -77,7 +77,7 @@ class Scorecard:
                 self._means[position, -1] = self._means[position - 1, -1]
 
     def _enter_means(self, position: int, predictions: Predictions) -> None:
-        scenario, means = self._scenarios[position], self._means[position, : self._request.rows]
+        scenario, means = self._scenarios[position], self._means[position, : self.request.rows]
         cases, others = self._cohort.outcomes.parts
         scenario.event_rate, scenario.clipped = predictions.event_rate, predictions.clipped
         self._average(predictions.cases.risk, cases, means[:, cases])
@@ -88,7 +88,7 @@ class Scorecard:
             scenario.case_excess = means[:, cases] - without
 
     def _sort_and_fit(self, position: int, predictions: Predictions) -> None:
-        scenario, measures = self._scenarios[position], self._request.measures
+        scenario, measures = self._scenarios[position], self.request.measures
         if "auc" in measures:
             ranking = Ranking(self._cohort.outcomes, *predictions.scores)
             if self._by_placements:
@@ -102,7 +102,7 @@ class Scorecard:
 
     def _average(self, risk: Floats, patients: slice, means: Floats) -> None:
         _mean_and_square(np.ascontiguousarray(risk), means[0], means[1])
-        thresholds, unchanged = self._request.thresholds, self._request.unchanged_risk
+        thresholds, unchanged = self.request.thresholds, self.request.unchanged_risk
         for k, threshold in enumerate(thresholds):
             treated = means[2 + k] = (risk >= cutoff(threshold)).sum(axis=0, dtype=np.uint16) / len(risk)
             if unchanged is not None:
@@ -129,14 +129,14 @@ class Scorecard:
         if self._by_placements:
             auc = case[:, -1] / observed + control[:, -1] / (1 - observed)
             scores["auc"] = np.where(variance > 1e-12, np.clip(auc, 0, 1), np.nan)
-        if thresholds := len(self._request.thresholds):
+        if thresholds := len(self.request.thresholds):
             at = slice(2, 2 + thresholds)
-            risk = np.array(self._request.thresholds)[:, np.newaxis]
+            risk = np.array(self.request.thresholds)[:, np.newaxis]
             scores["treated"] = everyone[:, at]
             scores["events_missed"] = observed[:, np.newaxis] - case[:, at]
             scores["net_benefit"] = case[:, at] - control[:, at] * risk / (1 - risk)
-            if self._request.unchanged_risk is not None:
-                moves = everyone[:, at.stop : self._request.rows]
+            if self.request.unchanged_risk is not None:
+                moves = everyone[:, at.stop : self.request.rows]
                 scores["moved_up"], scores["moved_down"] = np.split(moves, 2, axis=1)
         return scores
 
@@ -159,7 +159,7 @@ class Scorecard:
         return everyone, case, control, observed
 
     def _fitted_measures(self, weights: Weights) -> dict[str, Floats]:
-        measures, scores = self._request.measures, {}
+        measures, scores = self.request.measures, {}
         if rankings := [scenario.ranking for scenario in self._scenarios if scenario.ranking]:
             scores["auc"] = _once_each(rankings, lambda ranking: ranking.auc(weights))
         lines, exact = [scenario.line for scenario in self._scenarios if scenario.line], weights is self._cohort

@@ -8,18 +8,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from pmh_core.data.numbers import typed_number
-from pmh_core.errors import InputError
 from pmh_core.model.syntax import chain, constant, mistake, parse
 from pmh_core.wording import quoted
 
 BaselineKind = Literal["survival", "risk", "cumulative hazard"]
-_NUMBER = r"[-−–+]? ?\d*[.,·]?\d+(?:[eE][-−+]?\d+)?"
-_LINE = re.compile(rf"(?P<term>.+?)(?:\s*[\t;|]\s*|,?\s+)(?P<value>{_NUMBER}|(?i:ref)\w*\.?)(?:[\s*†(;|].*|, .*)?")
-_CELLS = re.compile(rf"(?P<term>[^\t]+)\t+\s*(?P<value>{_NUMBER}|(?i:ref)\w*\.?)(?:[\s*†(].*)?")
-_PER = re.compile(r"[\s,(]+per\s+(\d+(?:\.\d+)?)?.*", re.IGNORECASE)
-_CUTOFF = re.compile(r"([^<>≤≥]+?)[\s:]*([<>]=?|[≤≥])\s*(\d+(?:\.\d+)?)\D*")
-_INTERCEPT = ("intercept", "constant", "(intercept)", "_cons")
 
 
 @dataclass(frozen=True)
@@ -27,6 +19,14 @@ class Row:
     term: str  # a formula; "1" for the intercept
     coefficient: float
     centre: float = 0.0
+
+    @property
+    def quantity_and_step(self) -> tuple[str, float]:
+        """What a paper prints the mean of, and what the term divides it by: age/10 gives age and 10."""
+        match parse(self.term):
+            case ast.BinOp(quantity, ast.Div(), ast.Constant(float() as step)) if step:
+                return text_of(quantity), step
+        return self.term, 1.0
 
 
 def text_of(node: ast.expr) -> str:
@@ -85,58 +85,6 @@ def name_for(text: str) -> str:
     """A name that a formula can take: "Baseline BMI, kg/m2" gives baseline_bmi."""
     name = re.sub(r"\W+", "_", re.split(r"(?<=.)[,(\[]", text)[0].casefold()).strip("_")[:50]
     return name if re.match(r"[^\W\d]", name) and name not in ("and", "or", "not") else f"x_{name}"
-
-
-def pasted_rows(text: str, *, ratios: bool) -> list[Row]:
-    """A line a term: its name, then the number. Intervals, P values, headings and reference categories are skipped."""
-    rows, heading = [], None
-    for line in filter(str.strip, text.splitlines()):
-        typed = line.strip()[:500]
-        match = _CELLS.fullmatch(typed) if "\t" in typed else _match_without_tabs(typed)
-        if match is None:
-            if re.search(r"\d[.,·]\d", line):
-                raise mistake(f"The line {quoted(line.strip())} cannot be read.", "Write the name, then the number.")
-            heading = line.strip() if "\t" not in line.strip() else None
-            continue
-        label = match["term"].strip()
-        if line[0].isspace() and heading:  # an indented category under its predictor
-            label = f"{heading}: {label}"
-        if not match["value"][0].isalpha():
-            term = _term_for(label)
-            # Tables of ratios print the intercept as it is.
-            value = coefficient_of(
-                typed_number(match["value"]), label, ratios=ratios and (term != "1" or match["value"][0] not in "-−–")
-            )
-            rows += [Row(term, value)] if value else []
-    if not rows:
-        raise mistake("No line has a name followed by a number.", "Paste a line for each term, such as: Age 1.03")
-    return rows
-
-
-def _match_without_tabs(line: str) -> re.Match[str] | None:
-    """Without tabs, whole numbers such as "per 10" belong to the name, so the first one with decimals is taken."""
-    decimal = _LINE.pattern.replace(_NUMBER, r"(?<![<>≤≥=] )[-−–+]? ?\d*[.,·]\d+(?:[eE][-−+]?\d+)?")
-    return re.fullmatch(decimal, re.sub(r",(?=[-−]?\d*\.\d)", " ", line)) or _LINE.fullmatch(line)
-
-
-def _term_for(label: str) -> str:
-    if label.casefold() in _INTERCEPT:
-        return "1"
-    if per := _PER.search(label):
-        return name_for(label[: per.start()]) + (f"/{per[1]}" if per[1] else "")
-    if cutoff := _CUTOFF.fullmatch(label):
-        return text_of(parse(f"{name_for(cutoff[1])} {cutoff[2]} {cutoff[3]}"))
-    if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(.+)", label):
-        value = re.split(r"\s+\(?vs?\.?\s", category[2])[0].strip("\"“”' ")
-        return f'{name_for(category[1])} == "{value}"'
-    try:
-        return (
-            text_of(parse(label.casefold()))
-            if re.search(r"[*×^²]|^(log|ln|sqrt)\w*\(", label, re.IGNORECASE)
-            else name_for(label)
-        )
-    except InputError:
-        return name_for(label)
 
 
 def baseline_survival(value: float, kind: BaselineKind) -> tuple[float, float]:

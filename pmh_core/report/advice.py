@@ -1,5 +1,7 @@
 """Decisions, tolerance and remedies in words."""
 
+from decimal import ROUND_FLOOR, Context
+
 import numpy as np
 import pandas as pd
 
@@ -83,17 +85,23 @@ def limits_words(analysis: Analysis) -> dict[str, str]:
 
 def allowance(analysis: Analysis, predictor: str, kind: str, value: float) -> str:
     """A parameter's value in the predictor's own units: "read up to 1.6 kg/m² too low"."""
-    heterogeneity, unit = analysis.heterogeneity[predictor], analysis.predictors[predictor].unit
-    logged, unit = heterogeneity.scale == "log", "percentage points" if unit == "%" else unit
-    size = f"{number(100 * abs(np.expm1(value)), 2)}%" if logged else f"{number(abs(value), 2)} {unit}".strip()
+    logged, unit = analysis.heterogeneity[predictor].scale == "log", analysis.unit(predictor)
+    unit = "percentage points" if unit == "%" else unit
+    size = f"{_at_most(100 * abs(np.expm1(value)))}%" if logged else f"{_at_most(abs(value))} {unit}".strip()
     if kind == "psi":
         return f"read up to {size} too {'low' if value < 0 else 'high'}"
     if kind == "sigma":
-        size = f"{number(value, 2)} on the log scale" if logged and value > 0.3 else size
+        size = f"{_at_most(value)} on the log scale" if logged and value > 0.3 else size
         return f"carry random error with an SD up to {size}"
+    towards_one = 1 + np.trunc(100 * (value - 1)) / 100
     if kind == "theta":
-        return f"be scaled {'down' if value < 1 else 'up'} to θ = {fixed(value)}"
-    return f"have a {kind} down to {value:.0%}"
+        return f"be scaled {'down' if value < 1 else 'up'} to θ = {fixed(towards_one)}"
+    return f"have a {kind} down to {towards_one:.0%}"
+
+
+def _at_most(amount: float) -> str:
+    """Rounded down, because more would no longer be acceptable."""
+    return number(float(Context(2, ROUND_FLOOR).create_decimal(f"{amount:.9g}")), 2)
 
 
 def tolerance_reading(analysis: Analysis, found: TippingPoints) -> str:

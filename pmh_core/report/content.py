@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from pmh_core.api import Result
 from pmh_core.figures import impact, validation
 from pmh_core.measurement.grid import describe
@@ -80,6 +78,8 @@ def _patients_and_model(result: Result) -> Iterator[Block]:
     )
     if text := model_text(model):
         yield Paragraph(text, "code")
+        if len(terms := set_up_tables.coefficients(result.analysis)) > 1:
+            yield TextTable(terms, "The terms of the linear predictor.")
     yield TextTable(
         set_up_tables.columns(result.analysis, list(result.study.cohort.values)),
         "How each predictor was taken from the data.",
@@ -95,11 +95,8 @@ def _patients_and_model(result: Result) -> Iterator[Block]:
 
 def _validation(result: Result) -> Iterator[Block]:
     study, found = result.study, result.discrimination()
-    overall = result.overall.table
-    rows = [overall[~overall["measure"].isin(["patients", "events"])], validation_tables.calibration_measures(result)]
-    measures = pd.concat([*rows, validation_tables.discrimination_measures(result)]).drop_duplicates(
-        ["model", "measure"]
-    )
+    measures = validation_tables.all_measures(result)
+    measures = measures[~measures["measure"].isin(["patients", "events"])]
     yield TextTable(
         validation_tables.by_model(result.analysis, measures),
         "Performance with the measurements as they were at validation.",

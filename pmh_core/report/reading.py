@@ -139,7 +139,7 @@ def ranges_reading(analysis: Analysis, cohort: Cohort, name: str) -> str:
             f"and {span(percent(invented.min()), percent(invented.max()))} of true noes as yes."
         )
     typical = np.array([cohort.values[name].mean()])
-    found, unit = reach(error, grid, typical), analysis.predictors[name].unit
+    found, unit = reach(error, grid, typical), analysis.unit(name)
     average = span(number(found.low[0]), number(found.high[0]))
     single = span(number(found.noisy_low[0]), number(found.noisy_high[0]))
     unit = unit if unit in ("", "%") else f" {unit}"

@@ -9,6 +9,7 @@ from pmh_core.analysis import Analysis, Target
 from pmh_core.data.cohort import Cohort
 from pmh_core.figures.axes import parameter_label
 from pmh_core.measurement.grid import parameters
+from pmh_core.model.coefficients import rows_of
 from pmh_core.report.blocks import text_table
 from pmh_core.report.reading import horizon_words
 from pmh_core.wording import number, sentence_case
@@ -29,7 +30,7 @@ def procedures(analysis: Analysis, names: Sequence[str]) -> pd.DataFrame:
     rows = [
         [
             sentence_case(analysis.label(name)),
-            p.unit,
+            analysis.unit(name),
             p.at_validation.strip() or NOT_STATED,
             p.at_implementation.strip() or NOT_STATED,
         ]
@@ -90,3 +91,18 @@ def ranges(analysis: Analysis) -> pd.DataFrame:
         for p, values in parameters(analysis).items()
     ]
     return text_table(rows, ["Parameter", "Values"])
+
+
+def ratio_name(analysis: Analysis) -> str:
+    return "Odds ratio" if analysis.outcome.type == "binary" else "Hazard ratio"
+
+
+def coefficients(analysis: Analysis) -> pd.DataFrame:
+    """The linear predictor as a paper prints it, to proofread it by."""
+    rows = []
+    for row in rows_of(analysis.model.linear_predictor):
+        quantity, step = row.quantity_and_step
+        term = "intercept" if row.term == "1" else quantity if step == 1 else f"{quantity}, per {number(step, 6)}"
+        ratio = "" if row.term == "1" else number(np.exp(min(row.coefficient, 700)), 4)
+        rows.append([term, number(row.centre * step, 6) if row.centre else "", number(row.coefficient, 6), ratio])
+    return text_table(rows, ["Term", "Centred at", "Coefficient", ratio_name(analysis)])

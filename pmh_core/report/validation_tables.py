@@ -41,6 +41,12 @@ def discrimination_measures(result: Result) -> pd.DataFrame:
     return pd.concat([auc, *indices])
 
 
+def all_measures(result: Result) -> pd.DataFrame:
+    """Rows for `by_model`."""
+    tables = [result.overall.table, calibration_measures(result), discrimination_measures(result)]
+    return pd.concat(tables).drop_duplicates(["model", "measure"]).assign(group="all")
+
+
 def tenths(table: pd.DataFrame) -> pd.DataFrame:
     rows = [
         [

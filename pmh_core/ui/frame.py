@@ -34,6 +34,7 @@ def page(name: str, why: str = "", heading: str = "") -> Iterator[Workspace]:
     st.session_state.update(page=name, said=set())
     keeping.follow_link()
     with navigation.sidebar():
+        work.faulty.discard(name)  # until the page finds the fault again
         st.title(heading or title, anchor=False)
         with st.container():
             if why:
@@ -54,6 +55,8 @@ def explain(error: InputError) -> None:
     if str(error) in (said := st.session_state.setdefault("said", set())):
         return
     said.add(str(error))
+    if error.part:
+        workspace().faulty.add(error.part)
     (st.info if isinstance(error, IncompleteError) else st.error)(show.plain(show.for_a_page(str(error))))
     if error.part and error.part != st.session_state.get("page"):
         target = navigation.PAGES[error.part]

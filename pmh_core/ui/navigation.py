@@ -49,7 +49,7 @@ PAGES = {
         Page("data", "Data", "Set-up", _has_outcome),
         Page("model", "Model", "Set-up", _has_model),
         Page("validation", "Validation", "Set-up"),
-        Page("target", "1 Target", "The seven steps", lambda a: all(text.strip() for _, text in a.target)),
+        Page("target", "1 Target", "The seven steps", lambda a: a.target.outcome and a.target.population),
         Page(
             "procedures",
             "2 Procedures",
@@ -87,7 +87,10 @@ def _labels(work: Workspace) -> dict[str, str]:
     """By page, with a tick on what is done."""
     done = {name: page.done(work.analysis) if page.done else name in work.visited for name, page in PAGES.items()}
     done["data"] = done["data"] and (work.analysis.data.example or COHORT in work.holdings.uploads)
-    return {name: f"{page.title} ✓" if done[name] else page.title for name, page in PAGES.items()}
+    return {
+        name: f"{page.title} ✓" if done[name] and name not in work.faulty else page.title
+        for name, page in PAGES.items()
+    }
 
 
 @contextmanager

@@ -31,7 +31,14 @@ def workspace() -> Workspace:
 
 
 def result() -> Result:
-    return workspace().result(watch)
+    found = workspace().result(watch)
+    workspace().faulty -= {"data", "model"}
+    return found
+
+
+def points_to_check(found: Result) -> list[str]:
+    """Without those on how the file was read, which the Data page has shown."""
+    return [note for note in found.data_notes + found.overall.notes if note not in found.study.cohort.table.notes]
 
 
 def result_with_scenarios() -> Result:

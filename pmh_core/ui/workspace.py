@@ -34,6 +34,7 @@ class Workspace:
     problems: dict[str, str] = field(default_factory=dict)  # by widget: why its entry was not taken
     shelf: dict[object, Any] = field(default_factory=dict)  # entries set aside, to come back if chosen again
     visited: set[str] = field(default_factory=set)
+    faulty: set[str] = field(default_factory=set)  # pages on which something has to be put right
     cancelled: object = None
 
     def edit(self, changes: Mapping[str, Any]) -> None:
@@ -57,6 +58,7 @@ class Workspace:
         if self._is_own_work() and analysis != self.analysis:
             self.previous = self.analysis
         self.analysis, self.touched, self.problems, self.shelf, self.visited = analysis, True, {}, {}, set()
+        self.faulty = set()
 
     def restore(self, kept: Analysis) -> None:
         """What the browser kept gives way to a link that was just followed, but is not lost."""

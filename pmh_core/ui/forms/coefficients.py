@@ -8,7 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from pmh_core.errors import IncompleteError
-from pmh_core.model.coefficients import Row, coefficient_of, formula_from, pasted_rows, rows_of
+from pmh_core.model.coefficients import Row, coefficient_of, formula_from, rows_of
+from pmh_core.model.pasted import pasted_rows
+from pmh_core.report.set_up_tables import ratio_name
 from pmh_core.ui import fields, show
 from pmh_core.ui.forms.formula import with_predictors
 from pmh_core.ui.session import workspace
@@ -22,7 +24,6 @@ def _changes(rows: list[Row]) -> dict[str, Any]:
 
 def paste_box() -> None:
     work = workspace()
-    ratio = "Odds" if work.analysis.outcome.type == "binary" else "Hazard"
     st.text_area(
         "Paste the paper's table: a name and a number on each line",
         key="pasted",
@@ -31,7 +32,7 @@ def paste_box() -> None:
         placeholder="Age, per 10 years\t1.35 (1.21 to 1.50)\nGrade: III\t1.44\nSmoker\t1.80",
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = {False: "Coefficients", True: f"{ratio} ratios"}
+        names = {False: "Coefficients", True: f"{ratio_name(work.analysis)}s"}
         st.radio(
             "The numbers are", list(names), None, names.get, key="ratios", horizontal=True, persist_state="session"
         )
@@ -48,15 +49,16 @@ def paste_box() -> None:
                 not model.source and all(row.term in model.linear_predictor for row in rows)
             )
             work.replace_model(({} if same else {"model": {}}) | _changes(rows))
+            st.session_state["show ratios"] = st.session_state["ratios"]
 
         fields.button("Use this table", "use table", use)
 
 
 def coefficient_table() -> None:
     work = workspace()
-    formula, ratios = work.analysis.model.linear_predictor, bool(st.session_state.get("ratios"))
+    formula, ratios = work.analysis.model.linear_predictor, bool(st.session_state.get("show ratios"))
     rows = rows_of(formula)
-    heading = ("Odds ratio" if work.analysis.outcome.type == "binary" else "Hazard ratio") if ratios else "Coefficient"
+    heading = ratio_name(work.analysis) if ratios else "Coefficient"
 
     # The editor holds its own changes to the rows it got, so it starts afresh only if the formula changes elsewhere.
     turn, shown_for, given = st.session_state.get("table state", (0, None, rows))
@@ -66,7 +68,7 @@ def coefficient_table() -> None:
     cells = [
         {
             "Term": "intercept" if r.term == "1" else r.term,
-            "Centred at": r.centre or None,
+            "centre": r.centre,
             heading: math.exp(min(r.coefficient, 700)) if ratios else r.coefficient,
         }
         for r in given
@@ -76,16 +78,13 @@ def coefficient_table() -> None:
         work.edit(_changes(_edited(cells, st.session_state[f"coefficients {turn}"], heading, ratios)))
         st.session_state["table state"] = turn, (work.analysis.model.linear_predictor, ratios), given
 
-    frame = pd.DataFrame(cells, columns=["Term", heading, "Centred at"]).astype(
-        {"Term": "string", heading: float, "Centred at": float}
-    )
-    numbers = {name: st.column_config.NumberColumn(format="%.6g") for name in (heading, "Centred at")}
+    frame = pd.DataFrame(cells, columns=["Term", heading]).astype({"Term": "string", heading: float})
     st.data_editor(
         frame,
         key=f"coefficients {turn}",
         num_rows="dynamic",
         hide_index=True,
-        column_config=numbers,
+        column_config={heading: st.column_config.NumberColumn(format="%.6g")},
         placeholder="",
         on_change=fields.attempt,
         args=("coefficients", apply),
@@ -93,6 +92,7 @@ def coefficient_table() -> None:
     )
     fields.problem("coefficients")
     work.problems.pop("coefficients", None)
+    st.toggle(f"Show as {ratio_name(work.analysis).lower()}s", key="show ratios", persist_state="session")
     if rows and work.analysis.outcome.type == "binary":
         others = [row for row in rows if row.term != "1"]
         intercept = sum(row.coefficient for row in rows if row.term == "1")
@@ -116,7 +116,7 @@ def _edited(cells: list[dict[str, Any]], edits: dict[str, Any], heading: str, ra
         Row(
             "1" if row["Term"].strip().lower() == "intercept" else row["Term"],
             coefficient_of(row[heading], row["Term"], ratios=ratios),
-            row.get("Centred at") or 0,
+            row.get("centre", 0),
         )
         for row in kept + edits["added_rows"]
         if row.get("Term") and row.get(heading) is not None
@@ -152,13 +152,18 @@ def _centring(rows: list[Row]) -> None:
         with st.container(horizontal=True):
             for k, row in enumerate(rows):
                 if row.term != "1":
-                    fields.bound(
-                        fields.number_box,
-                        f"Centre of {row.term}",
-                        f"centre {k} {row.term}",
-                        row.centre or None,
-                        lambda centre, k=k: _changes([*rows[:k], replace(rows[k], centre=centre or 0), *rows[k + 1 :]]),
-                        width=150,
-                    )
+                    _centre_box(rows, k)
     elif survival:
         show.hint("The baseline is then that of a patient whose predictors are all 0.")
+
+
+def _centre_box(rows: list[Row], k: int) -> None:
+    """In the predictor's own unit, also where the term is per 10 of them."""
+    quantity, step = rows[k].quantity_and_step
+
+    def changes(centre: float | None) -> dict[str, Any]:
+        return _changes([*rows[:k], replace(rows[k], centre=(centre or 0) / step), *rows[k + 1 :]])
+
+    centre = float(f"{rows[k].centre * step:.10g}") or None
+    label = f"Centre of {workspace().analysis.label(quantity)}"
+    fields.bound(fields.number_box, label, f"centre {k} {rows[k].term}", centre, changes, width=150)

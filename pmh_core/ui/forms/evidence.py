@@ -51,7 +51,7 @@ def _use_button(name: str, keys: converters.Keys, label: str, more: dict[str, An
 
 def presets(cohort: Cohort, name: str) -> None:
     analysis = workspace().analysis
-    unit = analysis.predictors[name].unit
+    unit = analysis.unit(name)
     median = float(np.median(cohort.values[name])) if cohort.is_measured(name) else None
 
     def suits(preset: Preset) -> bool:

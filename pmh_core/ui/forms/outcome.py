@@ -65,7 +65,8 @@ def _from_dates(table: Table) -> bool:
             zip(["outcome.start_date", "outcome.end_date"], dates, strict=False)
         )
         changes: dict[str, Any] = work.shelf.get(("follow-up", from_dates), fresh)
-        return changes | {"outcome.horizon_unit": outcome.horizon_unit or outcome.time_unit}
+        unit = outcome.horizon_unit or outcome.time_unit or ("years" if from_dates and not outcome.horizon else None)
+        return changes | {"outcome.horizon_unit": unit}
 
     chosen = not outcome.time and bool(outcome.start_date or outcome.end_date or work.shelf.get("from dates"))
     names = {False: "A column of times", True: "Two dates"}
