@@ -4,6 +4,7 @@ import streamlit as st
 
 from pmh_core.analysis import Analysis
 from pmh_core.data.examples import EXAMPLES, example
+from pmh_core.measures.names import MEASURES
 from pmh_core.report.reading import impact_reading
 from pmh_core.ui import frame, keeping, show
 from pmh_core.ui.forms import sliders
@@ -27,6 +28,7 @@ def live_example() -> None:
         reading = impact_reading(result.simulation)
     show.lead(reading)
     show.figure(sliders.steady_bands(result, controls), "home")
+    show.hint(" ".join(f"{MEASURES[m].name}: {MEASURES[m].meaning}" for m in result.simulation.measures))
 
 
 with frame.page(

@@ -28,10 +28,10 @@ def follow_the_tutorial(visitor: Visitor, picture: Callable[[str], object]) -> N
     picture("validation")
     visitor.go("2 Procedures").type("Name for bmi", "BMI").go("3 Predictor").tick("BMI").go("5 Ranges")
     for label, value in {
-        "Shift ψ, from": -1,
-        "Shift ψ, to": 0,
+        "Shift ψ (kg/m2), from": -1,
+        "Shift ψ (kg/m2), to": 0,
         "Scale θ, from": 0.9,
-        "Random error σε, to": 1.5,
+        "Random error σε (kg/m2), to": 1.5,
     }.items():
         visitor.type(label, value)
     visitor.go("6 Simulate").sees("underestimated by up to")

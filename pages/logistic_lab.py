@@ -39,8 +39,8 @@ def error_sliders(place: str) -> dict[str, float]:
 @frame.live
 def by_hand() -> None:
     asking = lab.exercises("logistic_lab")
-    controls, result = st.columns([1, 3.4], gap="medium")
-    with controls:
+    controls, result = st.container(key="lab").columns([1, 3.2], gap="medium")
+    with controls, st.container(key="controls"):
         sliders = error_sliders("derivation") | error_sliders("validation")
         odds_ratio = st.radio(
             "True odds ratio",

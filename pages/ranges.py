@@ -34,6 +34,7 @@ with frame.page(
                     )
             with right:
                 show.figure(meaning_of_ranges(analysis, cohort, name))
-    show.lead(ranges_reading(analysis, cohort, name))
+    reading = ranges_reading(analysis, cohort, name)
+    show.lead(reading if opened == "Your ranges" else f"Your ranges so far: {reading}")
     source_input(name)
     show.notes(measurement_notes(analysis, cohort, parameters(analysis)))

@@ -5,8 +5,7 @@ import streamlit as st
 from pmh_core.figures import survival_lab as figures
 from pmh_core.labs import survival_lab
 from pmh_core.measurement.grid import WORDS
-from pmh_core.measures.names import MEASURES
-from pmh_core.report.lessons import study_table, survival_reading
+from pmh_core.report.lessons import study_table, survival_now_reading, survival_reading
 from pmh_core.ui import frame, show
 from pmh_core.ui.forms import lab
 from pmh_core.wording import sentence_case
@@ -15,14 +14,14 @@ from pmh_core.wording import sentence_case
 @frame.live
 def by_hand() -> None:
     asking = lab.exercises("survival_lab")
-    left, right = st.columns([1, 3], gap="large")
-    with left:
+    left, right = st.container(key="lab").columns([1, 3], gap="medium")
+    with left, st.container(key="controls"):
         sliders = {
             kind: lab.slider(sentence_case(WORDS[kind]), kind, limits, survival_lab.UNCHANGED[kind])
             for kind, limits in survival_lab.SLIDER_RANGES.items()
         }
         model = st.selectbox(
-            "Model, fitted in a derivation sample",
+            "Fitted model",
             survival_lab.MODELS,
             format_func=str.capitalize,
             key="lab model",
@@ -42,14 +41,7 @@ def by_hand() -> None:
         for values in (sliders, survival_lab.UNCHANGED)
     )
     with right:
-        for column, (measure, value) in zip(st.columns(3), now.measures.items(), strict=True):
-            described = MEASURES[measure]
-            column.metric(
-                described.name,
-                described.show(value),
-                help=described.meaning,
-                delta_description=f"unchanged: {described.show(unchanged.measures[measure])}",
-            )
+        show.lead(survival_now_reading(now, unchanged))
         opened, tab = show.tabs("survival figures", ["At the sliders", "One parameter at a time"])
         with tab:
             if opened == "At the sliders":

@@ -66,7 +66,10 @@ def subgroups(result: Result) -> None:
 
 def cross_check(result: Result) -> None:
     show.text(f"The {result.model_in_use} on your data again, by libraries that share no code with PMH.")
-    show.table(validation_tables.cross_check(result.cross_check()), "independent_check", result.cross_check())
+    found = result.cross_check()
+    show.table(validation_tables.cross_check(found), "independent_check", found)
+    for explanation in filter(None, found["verdict"].str.partition(". ")[2].unique()):
+        show.hint(explanation)
 
 
 def all_measures(result: Result) -> None:
@@ -103,11 +106,11 @@ def headline(result: Result, model: str) -> None:
 
 
 with frame.page("validation") as work:
-    left, right = st.columns([1, 2.15], gap="medium")
+    left, right = st.container(key="stacks").columns([1, 2.15], gap="medium")
     with left:
         fields.radio("model.update", {"none": "No", "baseline": "Baseline", "slope": "Baseline and slope"})
     result = session.result()
-    with left:
+    with left, st.container(key="headlines"):
         for model in result.study.models:
             headline(result, model)
     work.visited.add("validation")

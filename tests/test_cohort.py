@@ -5,6 +5,9 @@ import pytest
 from cohorts import validation
 
 import pmh_core as pmh
+from pmh_core.analysis import Data
+from pmh_core.data.files import read_table
+from pmh_core.data.numbers import read_numbers
 from pmh_core.data.suggestions import mapped_to, suggest_outcome
 from pmh_core.data.table import Table
 
@@ -149,3 +152,31 @@ def test_words_and_numbers_with_units_get_different_remedies():
         pmh.run(cohorts.analysis(), FRAME.assign(smoker=FRAME["smoker"].map({0: "never", 1: "current"})))
     with pytest.raises(pmh.InputError, match="text where a number is needed.*Correct the cell"):
         pmh.run(cohorts.analysis(), FRAME.assign(x=FRAME["x"].map("{:.2f} kg".format)))
+
+
+def test_many_events_at_time_zero_are_pointed_out():
+    frame = cohorts.cohort()
+    assert not any("very start" in note for note in pmh.run(cohorts.analysis(), frame).notes)
+    frame.loc[:19, ["time", "status"]] = 0, 1
+    assert any(note.startswith("20 of the") for note in pmh.run(cohorts.analysis(), frame).notes)
+
+
+@pytest.mark.parametrize(
+    ("predictor", "unit"),
+    [
+        ({"column": "Systolic BP (mmHg)"}, "mmHg"),
+        ({"column": "Baseline BMI, kg/m2"}, "kg/m2"),
+        ({"column": "BMI (baseline)"}, ""),
+        ({"column": "Smoker (yes/no)"}, ""),
+        ({"column": "Glucose [mg/dL]", "factor": 0.0555}, ""),
+        ({"column": "Glucose [mg/dL]", "unit": "mmol/L"}, "mmol/L"),
+    ],
+)
+def test_a_unit_in_the_name_of_a_column_is_shown_unless_the_values_are_converted(predictor, unit):
+    assert cohorts.analysis(predictors__x=predictor).unit("x") == unit
+
+
+def test_a_stray_nan_does_not_overrule_the_decimal_mark():
+    table = read_table(b"weight;id\n-nan;1\n3.250;2\n2.900;3\n", "grams.csv")
+    with pytest.raises(pmh.InputError, match="-nan"):
+        read_numbers(table, "weight", Data(decimal="comma"))

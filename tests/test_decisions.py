@@ -8,7 +8,7 @@ from scipy.stats import norm
 
 import pmh_core as pmh
 from pmh_core.model.formula import Formula
-from pmh_core.report.advice import decisions_reading, tolerance_reading
+from pmh_core.report.advice import allowance, decisions_reading, tolerance_reading
 from pmh_core.report.reading import impact_reading
 
 
@@ -201,3 +201,16 @@ def test_another_event_rate_is_named_and_not_blamed_on_measurement():
     assert (result.decisions["change"] == 0).all()
     assert "event rate of 5.0%" in decisions_reading(result.decisions, 0.3)
     assert "includes a change in the event rate" in impact_reading(result.simulation)
+
+
+def test_what_the_tolerance_sentence_allows_is_rounded_to_the_safe_side():
+    analysis = cohorts.analysis(heterogeneity={"x": {"psi": [0]}})
+    assert allowance(analysis, "x", "psi", -13.6) == "read up to 13 too low"
+    assert allowance(analysis, "x", "theta", 0.9149) == "be scaled down to θ = 0.92"
+    assert allowance(analysis, "x", "sensitivity", 0.804) == "have a sensitivity down to 81%"
+
+
+def test_editing_a_result_leaves_the_next_answer_alone():
+    result = pmh.run(cohorts.analysis(), cohorts.cohort())
+    result.accuracy()["estimate"] = result.discrimination().concordance["estimate"] = -1
+    assert (result.accuracy()["estimate"] > 0).all() and (result.discrimination().concordance["estimate"] > 0).all()

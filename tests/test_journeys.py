@@ -105,7 +105,7 @@ def test_editing_a_cell_of_the_table_edits_the_formula(visitor):
     editor = visitor.page.locator(".gdg-input")
     for _ in range(20):  # the grid is a canvas, which gives no sign of when it is ready
         box = visitor.main.get_by_test_id("stDataFrame").bounding_box()
-        visitor.page.mouse.click(box["x"] + 0.5 * box["width"], box["y"] + 50)  # once to select, again to edit
+        visitor.page.mouse.click(box["x"] + 0.8 * box["width"], box["y"] + 50)  # once to select, again to edit
         visitor.page.wait_for_timeout(1000)
         if editor.is_visible():
             break
@@ -149,7 +149,8 @@ def test_a_link_restores_an_example_and_never_carries_an_upload(browser, server,
     visitor.main.get_by_role("slider").nth(1).press("ArrowRight")
     reading, link = lead(visitor.settle()), visitor.tab("Settings").main.locator("code").inner_text()
     student = Visitor(browser, server).open(link.removeprefix(f"{server}/"))
-    assert lead(student) == reading and "?" not in student.page.url
+    assert lead(student) == reading
+    expect(student.page).to_have_url(f"{server}/simulate")
     student.open(link.removeprefix(f"{server}/")[:-20]).sees("damaged or cut short").context.close()
 
     x = np.linspace(5, 60, 50)
@@ -244,3 +245,12 @@ def test_what_was_typed_outlives_the_session_as_after_a_long_sleep(browser, tmp_
 def test_a_figure_downloads(visitor):
     visitor.open("simulate").click("Download figure")
     assert visitor.download("PDF").startswith(b"%PDF")
+
+
+def test_a_click_while_the_analysis_is_being_restored_changes_nothing(visitor):
+    visitor.open("ranges").tab("From a preset").choose("Published comparison", "BMI: self-reported, United States")
+    reading = lead(visitor.click("Use this preset").go("6 Simulate"))
+    for _ in range(6):
+        visitor.page.reload()
+        visitor.page.get_by_role("tab", name="Table").click()
+        expect(visitor.settle().main.locator(".pmh-lead").first).to_have_text(reading, timeout=5000)

@@ -220,3 +220,10 @@ def test_the_bands_run_from_the_lowest_to_the_highest(result):
         assert panel.y.log
     low, high = performance_bands(result.simulation).panels[1].y.limits
     assert high - low >= 0.15  # so an AUC change of 0.005 cannot fill the panel
+
+
+def test_a_model_that_pmh_fitted_is_not_called_published(tmp_path):
+    frame = cohorts.cohort()
+    pmh.write_report(pmh.run(pmh.fit(cohorts.analysis(), frame, "cox", share=0.5), frame), tmp_path / "report.html")
+    text = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "The fitted model predicted" in text and "published" not in text.lower()

@@ -50,7 +50,8 @@ def parameter_label(analysis: Analysis, parameter: Parameter) -> str:
     if parameter.kind not in ("psi", "sigma", "remaining_error"):
         return words
     logged = analysis.heterogeneity[parameter.predictor].scale == "log"
-    return f"{words} (log units)" if logged else with_unit(analysis, parameter.predictor, words)
+    label = f"{words} (log units)" if logged else with_unit(analysis, parameter.predictor, words)
+    return label.replace(") (", "; ")
 
 
 def in_horizon_unit(analysis: Analysis, time: Any) -> Any:

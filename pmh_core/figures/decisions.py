@@ -30,7 +30,7 @@ _ACROSS, _DOWN = 50, 20
 def icon_array(treated: float, moved_up: float, moved_down: float) -> Figure:
     """Shares of patients in a scenario, as 1,000 dots."""
     up, down = (int(np.clip(round(1000 * share), 0, 1000)) for share in (moved_up, moved_down))
-    both = int(np.clip(round(1000 * treated) - up, 0, 1000 - up - down))
+    both = int(np.clip(round(1000 * (treated - moved_up + moved_down)) - down, 0, 1000 - up - down))
     groups: list[tuple[str, int, Colour]] = [
         ("Treated either way", both, "main"),
         ("No longer treated", down, "other"),

@@ -44,7 +44,7 @@ def logistic_now(curves: Mapping[str, pd.DataFrame], brier: pd.DataFrame, sigma:
         "The model as it was derived (transported), and fitted anew at validation (re-estimated), as in Figs. 1 and "
         "2 of the 2019 paper."
     )
-    return Figure("logistic_lab", caption, panels, 350)
+    return Figure("logistic_lab", caption, panels, 330)
 
 
 def finite_samples(table: pd.DataFrame, design: str) -> Figure:

@@ -33,8 +33,8 @@ def three_calibrations() -> Figure:
     predicted, x = np.linspace(0.01, 0.99, 50), Axis("Predicted risk", (0, 1), percent=True)
     kinds = {
         "O/E above 1: all too low": (0.8, 1),
-        "Slope below 1: too extreme": (0, 0.5),
-        "Slope above 1: too cautious": (0, 2),
+        "Slope below 1: too far apart": (0, 0.5),
+        "Slope above 1: too close together": (0, 2),
     }
     panels = [
         Panel(

@@ -17,7 +17,7 @@ def to_plotly(figure: Figure) -> go.Figure:
     panels = len(figure.panels) // figure.rows  # in a row
     between = 85 / figure.height
     height = (1 - between * (figure.rows - 1)) / figure.rows
-    gap = 0.045 if figure.shared_names else _GAP if panels > 2 else 0.12
+    gap = 0.06 if figure.shared_names else _GAP if panels > 2 else 0.12
     width = (1 - gap * (panels - 1)) / panels
     traces, labelled = [], {""}
     layout: dict[str, Any] = {"annotations": []}

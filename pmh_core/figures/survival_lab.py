@@ -36,7 +36,7 @@ def survival_now(found: survival_lab.Live) -> Figure:
         "survival_lab",
         "The measurements at the sliders' setting, and the calibration curve that they give.",
         panels,
-        340,
+        310,
     )
 
 

@@ -89,7 +89,7 @@ EXERCISES = {
         "The validation study measures without any error. What happens to the calibration slope?",
         {"validation sigma": 0.0},
         "slope",
-        "The model is now too cautious, which looks like underfitting. Even a better measurement miscalibrates: it "
-        "is the difference that counts.",
+        "The model now keeps risks too close together, which looks like underfitting. Even a better measurement "
+        "miscalibrates: it is the difference that counts.",
     ),
 }

@@ -40,6 +40,7 @@ class Error:
 class Live:
     measures: pd.DataFrame  # a row for each model
     analytic_auc: float
+    derivation_auc: float  # analytic too
     curves: dict[str, pd.DataFrame]
 
 
@@ -71,19 +72,22 @@ def _predict(outcomes: Outcomes, w: Floats, model: Floats | None) -> Predictions
     return Predictions.single(Prediction(score := intercept + slope * w, logistic(score)), outcomes.cases)
 
 
+def _analytic_auc(outcomes: Outcomes, w: Floats) -> float:
+    cases, others = np.split(w, [outcomes.cases])
+    return float(ndtr(abs(cases.mean() - others.mean()) / np.sqrt(cases.var() + others.var())))
+
+
 def live(odds_ratio: float, derivation: Error, validation: Error) -> Live:
     outcomes, w = _measure(odds_ratio, 1, validation)
-    both = [_predict(outcomes, w, model) for model in (_fit(*_measure(odds_ratio, 0, derivation)), None)]
+    derived_in = _measure(odds_ratio, 0, derivation)
+    both = [_predict(outcomes, w, model) for model in (_fit(*derived_in), None)]
     request = Request(["auc", "slope", "intercept", "oe", *BRIER_PARTS])
     replicates = evaluate(
         Resamples(outcomes, 0, 0), [[partial(both.__getitem__, k)] for k in (0, 1)], request
     ).replicates
-    cases, others = w[: outcomes.cases], w[outcomes.cases :]
-    analytic = float(ndtr(abs(cases.mean() - others.mean()) / np.sqrt(cases.var() + others.var())))
     curves = {model: weighted_curve(outcomes, predictions) for model, predictions in zip(MODELS, both, strict=True)}
-    return Live(
-        pd.DataFrame({measure: values[:, 0] for measure, values in replicates.items()}, MODELS), analytic, curves
-    )
+    measures = pd.DataFrame({measure: values[:, 0] for measure, values in replicates.items()}, MODELS)
+    return Live(measures, _analytic_auc(outcomes, w), _analytic_auc(*derived_in), curves)
 
 
 def brier_by_error(odds_ratio: float, derivation: Error, validation: Error) -> pd.DataFrame:

@@ -46,6 +46,8 @@ class Parameter(NamedTuple):
         words = WORDS[self.kind]
         if self.predictor and len(analysis.heterogeneity) > 1:
             words += f" of {analysis.label(self.predictor)}"
+        if self.kind == "psi" and (at := analysis.heterogeneity[self.predictor].at) is not None:
+            words += f" (at {number(at, 6)})"
         return f"{words} with the outcome" if self.with_event else words
 
 

@@ -9,8 +9,8 @@ from pmh_core.analysis import Analysis, Tolerance
 from pmh_core.decisions.patient import PatientRisks
 from pmh_core.decisions.remedies import Remedies
 from pmh_core.decisions.tolerance import TippingPoints
-from pmh_core.measures.performance import cutoff
-from pmh_core.report.reading import ABOUT_RIGHT, level_of_risk, misestimate
+from pmh_core.measures.performance import DECISION_MEASURES, cutoff
+from pmh_core.report.reading import ABOUT_RIGHT, AUC_BARELY, level_of_risk, misestimate
 from pmh_core.wording import exact_percent, fixed, listing, number, per_thousand, percent, sentence_case, span
 
 _AUC_NOTICEABLE = 0.005
@@ -31,10 +31,7 @@ def most_reclassified(decisions: pd.DataFrame, threshold: float) -> int:
 
 def decisions_reading(decisions: pd.DataFrame, threshold: float) -> str:
     worst = most_reclassified(decisions, threshold)
-    treated, up, down, missed = (
-        at_threshold(decisions, threshold, measure).iloc[worst]
-        for measure in ("treated", "moved_up", "moved_down", "events_missed")
-    )
+    treated, up, down, missed, benefit = (at_threshold(decisions, threshold, m).iloc[worst] for m in DECISION_MEASURES)
     rate = f" and an event rate of {percent(treated['event_rate'])}" if "event_rate" in treated else ""
     before = per_thousand(treated["estimate"] - treated["change"])
     text = (
@@ -54,7 +51,13 @@ def decisions_reading(decisions: pd.DataFrame, threshold: float) -> str:
         if missed["change"]
         else "no more"
     )
-    return f"{text} In the scenario that changes most decisions, {moved} per 1,000, and {events} events are missed."
+    text += f" In the scenario that changes most decisions, {moved} per 1,000, and {events} events are missed."
+    if not benefit["change"]:
+        return text
+    return (
+        f"{text} Net benefit {'rises' if benefit['change'] > 0 else 'falls'} by "
+        f"{per_thousand(abs(benefit['change']))} per 1,000."
+    )
 
 
 def patient_reading(found: PatientRisks) -> str:
@@ -95,7 +98,9 @@ def allowance(analysis: Analysis, predictor: str, kind: str, value: float) -> st
         return f"carry random error with an SD up to {size}"
     towards_one = 1 + np.trunc(100 * (value - 1)) / 100
     if kind == "theta":
-        return f"be scaled {'down' if value < 1 else 'up'} to θ = {fixed(towards_one)}"
+        around = number(analysis.heterogeneity[predictor].at or 0, 6)
+        pivot = "" if around == "0" else f" around {around}"
+        return f"be scaled {'down' if value < 1 else 'up'}{pivot} to θ = {fixed(towards_one)}"
     return f"have a {kind} down to {towards_one:.0%}"
 
 
@@ -134,7 +139,7 @@ def remedies_reading(found: Remedies) -> str:
     oe, auc = table["oe"], table["auc"]
     text = f"With the model as it is, risk is {level_of_risk(oe['as_is'])} (O/E {fixed(oe['as_is'])})."
     fixes = [
-        f"{words} brings O/E to {fixed(oe[r])}"
+        f"{words} gives an O/E of {fixed(oe[r])}"
         + (f" (risk is then {misestimate(oe[r])})" if abs(np.log(oe[r])) >= 2 * ABOUT_RIGHT else "")
         for r, words in (("baseline", "recalibrating the baseline"), ("correction", "correcting the measurement"))
         if r in oe
@@ -146,7 +151,8 @@ def remedies_reading(found: Remedies) -> str:
             f"{fixed(auc['original'], 3)})."
         )
     corrected = f", and correction gives {fixed(auc['correction'], 3)}" if "correction" in auc else ""
+    small = "The loss of discrimination is small. " if auc["original"] - auc["as_is"] < AUC_BARELY else ""
     return (
-        f"{text} Recalibration cannot restore the AUC of {fixed(auc['original'], 3)} that the original measurement "
-        f"gives: it stays at {fixed(auc['as_is'], 3)}{corrected}."
+        f"{text} {small}Recalibration cannot restore the AUC of {fixed(auc['original'], 3)} that the original "
+        f"measurement gives: it stays at {fixed(auc['as_is'], 3)}{corrected}."
     )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pmh_core.labs import survival_lab
 from pmh_core.labs.logistic_lab import Error, Live
 from pmh_core.measurement.grid import CONTINUOUS, WORDS
 from pmh_core.measures.names import MEASURES
@@ -21,17 +22,18 @@ def logistic_reading(found: Live, derivation: Error, validation: Error) -> str:
     slope, oe = (float(found.measures[measure]["transported"]) for measure in ("slope", "oe"))
     if derivation == validation:
         return (
-            f"The measurement is the same in both places, and the model is calibrated (slope {fixed(slope)}). "
-            "Error alone does not miscalibrate a model; a difference in error does."
+            f"The measurement is the same in both places, and the model is calibrated (slope {fixed(slope)}; AUC "
+            f"{fixed(found.analytic_auc)}). Error alone does not miscalibrate a model; a difference in error does."
         )
     text = f"The measurement differs, and the calibration slope is {fixed(slope)}"
     if abs(slope - 1) > _SLOPE_OFF:
         text += (
-            ": risks are too extreme, which looks like overfitting"
+            ": risks are too far apart, which looks like overfitting"
             if slope < 1
-            else ": risks are too cautious, which looks like underfitting"
+            else ": risks are too close together, which looks like underfitting"
         )
-    return f"{text}." + (f" On average, risk is {misestimate(oe)}." if abs(oe - 1) > _OE_OFF else "")
+    level = f" On average, risk is {misestimate(oe)}." if abs(oe - 1) > _OE_OFF else ""
+    return f"{text}.{level} The AUC goes from {fixed(found.derivation_auc)} to {fixed(found.analytic_auc)}."
 
 
 def logistic_table(found: Live) -> pd.DataFrame:
@@ -41,8 +43,17 @@ def logistic_table(found: Live) -> pd.DataFrame:
         for model, row in found.measures.iterrows()
     ]
     return text_table(
-        rows, ["Model", "Analytic c-statistic", "Simulated c-statistic", *(MEASURES[m].name for m in measures[1:])]
+        rows, ["Model", "AUC (c-statistic), analytic", "AUC, simulated", *(MEASURES[m].name for m in measures[1:])]
     )
+
+
+def survival_now_reading(now: survival_lab.Live, unchanged: survival_lab.Live) -> str:
+    parts = []
+    for measure, value in now.measures.items():
+        described = MEASURES[measure]
+        shown, before = described.show(value), described.show(unchanged.measures[measure])
+        parts.append(f"{described.name} {shown}" + ("" if shown == before else f" (was {before})"))
+    return " · ".join(parts)
 
 
 def survival_reading(table: pd.DataFrame) -> str:

@@ -100,7 +100,7 @@ def cross_check(table: pd.DataFrame) -> pd.DataFrame:
             MEASURES[row["measure"]].name,
             *(fixed(row[c], 6) for c in ("pmh", "independent", "ties_broken")),
             row["library"],
-            row["verdict"],
+            row["verdict"].partition(". ")[0].rstrip("."),
         ]
         for _, row in table.iterrows()
     ]

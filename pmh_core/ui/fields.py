@@ -39,20 +39,36 @@ def problem(key: str) -> None:
         st.error(plain(for_a_page(message)))
 
 
+def _widget_key(key: str) -> str:
+    """Another analysis gets other widgets, so that what the browser still holds of the last one is ignored."""
+    return f"{key} in {workspace().analyses}"
+
+
+def entered(key: str) -> Any:
+    """What a bound widget holds, even if that was refused."""
+    return st.session_state.get(_widget_key(key))
+
+
 def bound(widget: Callable[..., Value], label: str, key: str, value: Any, changes: Changes, **options: Any) -> Value:
     """Shows `value`, and edits the analysis on a change. A refused entry stays on screen, with the reason."""
     work = workspace()
     if "options" in options:  # the browser sends back an option's text, which under other options means something else
         key += f" {hash(tuple(map(options.get('format_func', str), options['options'])))}"
-    if key not in st.session_state:
+    own = _widget_key(key)
+    if own not in st.session_state:
         work.problems.pop(key, None)
-    if key not in work.problems and (key not in st.session_state or st.session_state[key] != value):
-        st.session_state[key] = value
+    # A browser that misses a value shows the widget's default, and sends that back as an edit. So every value is sent
+    # again, except right after an edit, when the visitor may be typing in the next box.
+    settled = work.editing and own in st.session_state and st.session_state[own] == value
+    if key not in work.problems and not settled:
+        st.session_state[own] = value
 
     def apply() -> None:
-        attempt(key, lambda: work.edit(changes(st.session_state[key])))
+        work.editing = True
+        if own == _widget_key(key):
+            attempt(key, lambda: work.edit(changes(st.session_state[own])))
 
-    shown = widget(plain(label), key=key, on_change=apply, **options)
+    shown = widget(plain(label), key=own, on_change=apply, **options)
     problem(key)
     return shown
 

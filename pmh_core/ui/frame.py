@@ -47,6 +47,7 @@ def page(name: str, why: str = "", heading: str = "") -> Iterator[Workspace]:
         navigation.back_and_next(name)
     with st.container(key="hidden"):
         keeping.keep_in_browser("page")
+    work.editing = False
     start_background_work()
 
 
@@ -94,5 +95,6 @@ def live(part: Callable[[], None]) -> Callable[[], None]:
         with guard():
             part()
         keeping.keep_in_browser("part")
+        workspace().editing = False
 
     return fragment

@@ -81,13 +81,17 @@ def from_link(packed: str) -> Analysis:
 
 
 def follow_link() -> None:
-    """The link is then taken out of the address, so that a refresh keeps later edits."""
-    if packed := st.query_params.get(_LINK_KEY):
-        del st.query_params[_LINK_KEY]
+    """Once the tab keeps the analysis, the link is taken out of the address, so that a refresh keeps later edits."""
+    if not (packed := st.query_params.get(_LINK_KEY)):
+        return
+    if st.session_state.get("followed") != packed:
+        st.session_state["followed"] = packed
         try:
             workspace().replace(from_link(packed))
         except InputError as error:
             workspace().notices.append(str(error))
+    if workspace().fetched:
+        del st.query_params[_LINK_KEY], st.session_state["followed"]
 
 
 def page_url(page: str) -> str:

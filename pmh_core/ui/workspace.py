@@ -35,6 +35,8 @@ class Workspace:
     shelf: dict[object, Any] = field(default_factory=dict)  # entries set aside, to come back if chosen again
     visited: set[str] = field(default_factory=set)
     faulty: set[str] = field(default_factory=set)  # pages on which something has to be put right
+    analyses: int = 0  # how often it has been replaced by another
+    editing: bool = False  # whether an edit is why the page is being drawn
     cancelled: object = None
 
     def edit(self, changes: Mapping[str, Any]) -> None:
@@ -58,7 +60,7 @@ class Workspace:
         if self._is_own_work() and analysis != self.analysis:
             self.previous = self.analysis
         self.analysis, self.touched, self.problems, self.shelf, self.visited = analysis, True, {}, {}, set()
-        self.faulty = set()
+        self.faulty, self.analyses = set(), self.analyses + 1
 
     def restore(self, kept: Analysis) -> None:
         """What the browser kept gives way to a link that was just followed, but is not lost."""

@@ -105,7 +105,7 @@ def between_predictors(observed: float) -> None:
 
     def all_as_typed(_: object) -> dict[str, Any]:
         """Read together, because one entry can be impossible until another is changed."""
-        typed = [(*pair, st.session_state.get(f"correlation {pair}")) for pair in pairs]
+        typed = [(*pair, fields.entered(f"correlation {pair}")) for pair in pairs]
         for pair in pairs:
             workspace().problems.pop(f"correlation {pair}", None)
         return {"simulation.correlations": [entry for entry in typed if entry[2]]}

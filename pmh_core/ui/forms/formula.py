@@ -135,6 +135,6 @@ def _baseline() -> None:
             "The paper prints it as a",
             "baseline kind",
             kind,
-            lambda new: changes(st.session_state["baseline"], new),
+            lambda new: changes(fields.entered("baseline"), new),
             options=get_args(BaselineKind),
         )

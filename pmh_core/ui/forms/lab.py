@@ -18,8 +18,7 @@ _one_study = threading.Lock()  # a whole study takes much memory, so visitors qu
 
 
 def slider(label: str, key: str, limits: tuple[float, float], start: float) -> float:
-    st.session_state.setdefault(f"lab {key}", start)
-    return st.slider(label, *limits, step=0.05, format="%g", key=f"lab {key}", persist_state="session")
+    return st.slider(label, *limits, start, step=0.05, format="%g", key=f"lab {key}", persist_state="session")
 
 
 def _set_sliders(values: dict[str, float]) -> None:
@@ -31,7 +30,8 @@ def exercises(lab: str) -> bool:
     own = {number: exercise for number, exercise in EXERCISES.items() if exercise.lab == lab}
     if (linked := st.query_params.pop("exercise", "")) in list(map(str, own)):
         st.session_state[f"exercise {lab}"] = int(linked)
-    chosen = st.session_state.get(f"exercise {lab}")
+    # Set again on every run, because a browser that is still loading can miss it.
+    chosen = st.session_state[f"exercise {lab}"] = st.session_state.get(f"exercise {lab}")
     with st.container(border=chosen is not None):
         number = st.pills(
             "Exercises",
