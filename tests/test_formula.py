@@ -143,7 +143,7 @@ def test_a_formula_as_a_table():
             {"age/10": 1.35, 'grade == "III"': 1.44},
         ),
         (
-            "Age (years) 1.03 (1.01, 1.05) 0.02\nSex: male vs female 1,8\nBMI ≥ 30 2.5",
+            "Age (years) 1.03 (1.01, 1.05) 0.02\nSex: male vs female 1,8\nBMI ≥ 30 vs < 30 2.5",
             {"age": 1.03, 'sex == "male"': 1.8, "bmi >= 30": 2.5},
         ),
         ("age;1,03\nlog(creatinine),1.2\nSmoker 2\nStage: I 1.00", {"age": 1.03, "log(creatinine)": 1.2, "smoker": 2}),

@@ -58,7 +58,7 @@ def _batch_size(resamples: Resamples, request: Request, by_placements: bool) -> 
 
 def _batches(families: Sequence[Family], size: int) -> Iterator[list[Family]]:
     batch: list[Family] = []
-    longest = max(size // THREADS, 2)
+    longest = max(size // THREADS, 1) if len(families) > 1 else size  # so that every thread has a family
     for family in (whole[k : k + longest] for whole in families for k in range(0, len(whole), longest)):
         if sum(map(len, batch)) + len(family) > size:
             yield batch

@@ -101,10 +101,11 @@ class Scorecard:
                 getattr(scenario.line, measure)  # fitted here, once, and not by each block of resamples
 
     def _average(self, risk: Floats, patients: slice, means: Floats) -> None:
-        _mean_and_square(np.ascontiguousarray(risk), means[0], means[1])
+        risk = np.ascontiguousarray(risk)
+        _mean_and_square(risk, means[0], means[1])
         thresholds, unchanged = self.request.thresholds, self.request.unchanged_risk
         for k, threshold in enumerate(thresholds):
-            treated = means[2 + k] = (risk >= cutoff(threshold)).sum(axis=0, dtype=np.uint16) / len(risk)
+            _share_reaching(risk, cutoff(threshold), treated := means[2 + k])
             if unchanged is not None:
                 was_treated = unchanged[patients] >= cutoff(threshold)
                 means[2 + len(thresholds) + k] = treated * ~was_treated
@@ -186,3 +187,13 @@ def _mean_and_square(risk: Floats, mean: Floats, square: Floats) -> None:
         for i in range(len(node)):
             mean[i] += share * node[i]
             square[i] += share * node[i] * node[i]
+
+
+@kernel
+def _share_reaching(risk: Floats, lowest: float, share: Floats) -> None:
+    each = 1 / len(risk)  # a power of two, so that all nodes add up to exactly 1
+    for i in range(len(share)):
+        share[i] = each * (risk[0, i] >= lowest)
+    for node in risk[1:]:
+        for i in range(len(node)):
+            share[i] += each * (node[i] >= lowest)

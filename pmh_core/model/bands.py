@@ -12,6 +12,7 @@ _BAND = re.compile(
     rf"(?P<name>[^<>≤≥]+?)[\s:]*(?:(?P<sign>[<>]=?|[≤≥])\s*(?P<cut>{_AMOUNT})"
     rf"|(?<![\w.(])(?P<low>{_AMOUNT})(?:[–-](?P<below><)?\s*(?P<high>{_AMOUNT})|\+))\D*"
 )
+COMPARED_WITH = re.compile(r"\s+\(?(?:vs?\.?|versus)\s")  # what follows is the reference
 _UNBOUNDED = Decimal(math.inf)
 
 
@@ -29,7 +30,7 @@ class Band:
 
 
 def band_of(label: str) -> Band | None:
-    if not (match := _BAND.fullmatch(label)):
+    if not (match := _BAND.fullmatch(COMPARED_WITH.split(label)[0])):
         return None
     name, sign = name_for(match["name"]), match["sign"]
     if not sign:

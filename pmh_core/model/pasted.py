@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from pmh_core.data.numbers import typed_number
 from pmh_core.errors import InputError
-from pmh_core.model.bands import Band, band_of, condition
+from pmh_core.model.bands import COMPARED_WITH, Band, band_of, condition
 from pmh_core.model.coefficients import Row, coefficient_of, name_for, text_of
 from pmh_core.model.syntax import mistake, parse
 from pmh_core.wording import quoted
@@ -71,7 +71,7 @@ def _term_for(label: str, bands: list[Band]) -> str:
     if step := _STEP.search(label):
         return _scaled(name_for(label[: step.start()]), step[1] or step[2], "", label)
     if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(.+)", label):
-        value = re.split(r"\s+\(?vs?\.?\s", category[2])[0].strip("\"“”' ")
+        value = COMPARED_WITH.split(category[2])[0].strip("\"“”' ")
         return f'{name_for(category[1])} == "{value}"'
     try:
         return (
