@@ -163,6 +163,10 @@ def test_a_formula_as_a_table():
             "Age, per decade\t1.8\nApgar (5 min)\t0.7\nCOVID-19\t2\nCA 19-9\t1.1\nECOG (0-4)\t1.2",
             {"age/10": 1.8, "apgar": 0.7, "covid_19": 2, "ca_19_9": 1.1, "ecog": 1.2},
         ),
+        (
+            "Cigarettes per day\n1-9 1.2\n10+ 2\nAge\n  per 10 years 1.5",
+            {"1 <= cigarettes_per_day < 10": 1.2, "cigarettes_per_day >= 10": 2, "age/10": 1.5},
+        ),
     ],
 )
 def test_pasted_ratios(text, terms):
@@ -175,6 +179,8 @@ def test_pasted_coefficients_and_impossible_ratios():
         pasted_rows("age -0.5", ratios=True)
     with pytest.raises(pmh.InputError, match="whose size is not on the line"):
         pasted_rows("BMI, per 1 SD 1.4", ratios=True)
+    with pytest.raises(pmh.InputError, match="does not say of what"):
+        pasted_rows("25–29.9 1.15", ratios=True)
 
 
 def test_a_baseline_in_each_of_its_forms():

@@ -51,8 +51,12 @@ def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
             heading = line.strip() if "\t" not in line.strip() else None
             continue
         label = match["term"].strip()
-        is_category = line[0].isspace() or (band_of(f"x {label}") and not label[0].isalpha())
+        is_category = line[0].isspace() or _is_bare_band(label)
         yield f"{heading}: {label}" if is_category and heading else label, match["value"]
+
+
+def _is_bare_band(label: str) -> bool:
+    return not label[0].isalpha() and band_of(f"x {label}") is not None
 
 
 def _match_without_tabs(line: str) -> re.Match[str] | None:
@@ -64,15 +68,17 @@ def _match_without_tabs(line: str) -> re.Match[str] | None:
 def _term_for(label: str, bands: list[Band]) -> str:
     if label.casefold() in _INTERCEPT:
         return "1"
-    if per := _PER.search(label):
-        return _scaled(name_for(label[: per.start()]), per[1], per[2].casefold(), label)
     if band := band_of(label):
         return condition(band, bands)
-    if step := _STEP.search(label):
-        return _scaled(name_for(label[: step.start()]), step[1] or step[2], "", label)
-    if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(.+)", label):
+    if _is_bare_band(label):
+        raise mistake(f"The band {quoted(label)} does not say of what.", "Put the predictor's name on a line above it.")
+    if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(?!\s*per )(.+)", label):
         value = COMPARED_WITH.split(category[2])[0].strip("\"“”' ")
         return f'{name_for(category[1])} == "{value}"'
+    if per := _PER.search(label):
+        return _scaled(name_for(label[: per.start()]), per[1], per[2].casefold(), label)
+    if step := _STEP.search(label):
+        return _scaled(name_for(label[: step.start()]), step[1] or step[2], "", label)
     try:
         return (
             text_of(parse(label.casefold()))
