@@ -102,6 +102,7 @@ def in_the_browser(visitor: Visitor, analysis: pmh.Analysis, file: Path) -> Timi
         saved := file.with_name("a.toml")
     )
     visitor.open().upload(saved).go("Data")
+    visitor.page.get_by_test_id("stToast").wait_for(state="hidden")  # it would cover a tab
     yield "Read the CSV", until_drawn(lambda: visitor.upload(file))
     yield "Calibration", until_drawn(lambda: visitor.go("Validation"))
     for tab in ("Discrimination", "Decision curve", "Subgroups", "Independent check"):

@@ -29,7 +29,7 @@ TIMER = """() => {
 }"""
 
 
-def slider_seconds(visitor: Visitor, charts: int, key: str = "ArrowLeft", moves: int = 15) -> float:
+def slider_seconds(visitor: Visitor, charts: int, key: str = "ArrowLeft", moves: int = 19) -> float:
     """Each move is to a new value, so nothing comes from a cache."""
     page, times = visitor.page, []
     page.locator(".js-plotly-plot .main-svg").first.wait_for()

@@ -2,7 +2,7 @@
 
 import dataclasses
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ PATIENTS = 60_000
 MODELS = ("transported", "re-estimated")
 BRIER_PARTS = ("brier", "brier_calibration", "brier_refinement")
 _SPREAD = 0.5**0.5
+_DERIVATION, _VALIDATION = 0, 1  # the two samples
 
 
 @dataclass(frozen=True)
@@ -62,13 +63,16 @@ def _measure(odds_ratio: float, sample: int, error: Error) -> tuple[Outcomes, Fl
     )
 
 
-def _fit(outcomes: Outcomes, w: Floats) -> Floats:
+@lru_cache(256)  # one slider leaves most of the models as they were
+def _fit(odds_ratio: float, sample: int, error: Error) -> Floats:
+    outcomes, w = _measure(odds_ratio, sample, error)
     return fit_logistic(outcomes.status, w[np.newaxis])[0]
 
 
-def _predict(outcomes: Outcomes, w: Floats, model: Floats | None) -> Predictions:
-    """Without a model, one is fitted on these patients."""
-    intercept, slope = _fit(outcomes, w) if model is None else model
+def _predict(odds_ratio: float, model: str, derivation: Error, validation: Error) -> Predictions:
+    fitted_in = (_DERIVATION, derivation) if model == "transported" else (_VALIDATION, validation)
+    intercept, slope = _fit(odds_ratio, *fitted_in)
+    outcomes, w = _measure(odds_ratio, _VALIDATION, validation)
     return Predictions.single(Prediction(score := intercept + slope * w, logistic(score)), outcomes.cases)
 
 
@@ -78,9 +82,9 @@ def _analytic_auc(outcomes: Outcomes, w: Floats) -> float:
 
 
 def live(odds_ratio: float, derivation: Error, validation: Error) -> Live:
-    outcomes, w = _measure(odds_ratio, 1, validation)
-    derived_in = _measure(odds_ratio, 0, derivation)
-    both = [_predict(outcomes, w, model) for model in (_fit(*derived_in), None)]
+    outcomes, w = _measure(odds_ratio, _VALIDATION, validation)
+    derived_in = _measure(odds_ratio, _DERIVATION, derivation)
+    both = [_predict(odds_ratio, model, derivation, validation) for model in MODELS]
     request = Request(["auc", "slope", "intercept", "oe", *BRIER_PARTS])
     replicates = evaluate(
         Resamples(outcomes, 0, 0), [[partial(both.__getitem__, k)] for k in (0, 1)], request
@@ -92,12 +96,11 @@ def live(odds_ratio: float, derivation: Error, validation: Error) -> Live:
 
 def brier_by_error(odds_ratio: float, derivation: Error, validation: Error) -> pd.DataFrame:
     """The paper's Fig. 2: sigma, model, and the Brier score with its parts, as the random error at validation grows."""
-    transported, sigmas = _fit(*_measure(odds_ratio, 0, derivation)), np.linspace(0, 2, 9)
-
-    def predict(sigma: float, model: Floats | None) -> Predictions:
-        return _predict(*_measure(odds_ratio, 1, dataclasses.replace(validation, sigma=sigma)), model)
-
-    families = [[partial(predict, sigma, model)] for model in (transported, None) for sigma in sigmas]
-    replicates = evaluate(Resamples(_patients(odds_ratio, 1)[0], 0, 0), families, Request(BRIER_PARTS)).replicates
+    sigmas = np.linspace(0, 2, 9)
+    errors = [dataclasses.replace(validation, sigma=sigma) for sigma in sigmas]
+    families = [[partial(_predict, odds_ratio, model, derivation, error)] for model in MODELS for error in errors]
+    replicates = evaluate(
+        Resamples(_patients(odds_ratio, _VALIDATION)[0], 0, 0), families, Request(BRIER_PARTS)
+    ).replicates
     labels = {"model": np.repeat(MODELS, len(sigmas)), "sigma": np.tile(sigmas, 2)}
     return pd.DataFrame(labels | {part: values[:, 0] for part, values in replicates.items()})
