@@ -16,6 +16,8 @@ from pmh_core.ui.hosting import keep_expiring
 from pmh_core.ui.results import CachedResult
 from pmh_core.ui.workspace import FIRST_EXAMPLE
 
+_DRAWING_SECONDS = 1.5  # for which the browser needs the cores, to draw its first figure
+
 
 def warm_up() -> None:
     """Compile or load every kernel, import the slow libraries, and work out the examples."""
@@ -31,7 +33,9 @@ def warm_up() -> None:
 def start_background_work() -> None:
     """Once a process, after the first page has been drawn."""
     threading.Thread(target=keep_expiring, daemon=True).start()
-    threading.Thread(target=_until_exit, args=(warm_up,), daemon=True).start()
+    warming = threading.Timer(_DRAWING_SECONDS, _until_exit, (warm_up,))
+    warming.daemon = True
+    warming.start()
 
 
 def _until_exit(job: Callable[[], object]) -> None:
