@@ -27,53 +27,54 @@ TIMER = """() => {
         look();
     }, {once: true, capture: true}));
 }"""
+BARE_SERVER = [
+    *("{python}", "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))),
+    *("--server.port={port}", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"),
+]
+MOVES = 19
 
 
-def slider_seconds(visitor: Visitor, charts: int, key: str = "ArrowLeft", moves: int = 19) -> float:
-    """Each move is to a new value, so nothing comes from a cache."""
-    page, times = visitor.page, []
-    page.locator(".js-plotly-plot .main-svg").first.wait_for()
+def one_move(visitor: Visitor, charts: int, key: str) -> float:
+    page = visitor.page
+    page.wait_for_timeout(400)
     page.evaluate(f"window.moving = {charts}")
-    for _ in range(moves):
-        page.wait_for_timeout(400)
-        page.evaluate(TIMER)
-        visitor.main.get_by_role("slider").first.press(key)
-        times.append(page.evaluate("window.redrawn") / 1000)
+    page.evaluate(TIMER)
+    visitor.main.get_by_role("slider").first.press(key)
+    return page.evaluate("window.redrawn") / 1000
+
+
+def side_by_side(bare: Visitor, own: Visitor, key: str) -> tuple[float, float]:
+    """Medians. The two take turns, so that both meet the same load. Each move is to a value that no cache has."""
+    for visitor in (bare, own):
+        visitor.page.locator(".js-plotly-plot .main-svg").first.wait_for()
+    times = [(one_move(bare, 3, "ArrowLeft"), one_move(own, 1, key)) for _ in range(MOVES)]
+    for visitor in (bare, own):
+        visitor.context.close()
+    return statistics.median(t for t, _ in times), statistics.median(t for _, t in times)
+
+
+def seconds_to_first_figure(visitor: Visitor, folder: str) -> float:
+    start = time.perf_counter()
+    with serve(folder, MPLCONFIGDIR=folder) as (url, _):
+        visitor.page.goto(url)
+        # Looked for on every frame; a locator would look only twice a second by then.
+        visitor.page.wait_for_function("document.querySelector('.js-plotly-plot .main-svg')", timeout=120_000)
+        taken = time.perf_counter() - start
     visitor.context.close()
-    return statistics.median(times)
+    return taken
 
 
 def main() -> None:
     print(machine())
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        bare = [
-            "{python}",
-            "-m",
-            "streamlit",
-            "run",
-            str(Path(__file__).with_name("bare_page.py")),
-            "--server.port={port}",
-        ]
-        with serve(folder, [*bare, "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]) as (url, _):
-            visitor = Visitor(browser, url)
-            visitor.page.goto(url)
-            baseline = slider_seconds(visitor, 3)
-        print(f"bare page: {baseline:.2f} s")
-
-        starts = []
-        for _ in range(4):
-            visitor, start = Visitor(browser, ""), time.perf_counter()
-            with serve(folder, MPLCONFIGDIR=folder) as (url, _):
-                visitor.page.goto(url)
-                visitor.page.locator(".js-plotly-plot .main-svg").first.wait_for(timeout=120_000)
-                starts.append(time.perf_counter() - start)
-            visitor.context.close()
+        starts = [seconds_to_first_figure(Visitor(browser, ""), folder) for _ in range(6)]
         print(f"pmh to first figure, after the first start: {statistics.median(starts[1:]):.1f} s")
 
-        with serve(folder, PMH_HOSTED="1") as (url, _):
+        with serve(folder, BARE_SERVER) as (bare_url, _), serve(folder, PMH_HOSTED="1") as (url, _):
             for page, key in (("simulate", "ArrowLeft"), ("survival_lab", "ArrowLeft"), ("logistic_lab", "ArrowRight")):
-                own = slider_seconds(Visitor(browser, url).open(page), 1, key)
-                print(f"{page}: {own:.2f} s, {own / baseline:.2f} times the bare page")
+                (bare := Visitor(browser, bare_url)).page.goto(bare_url)
+                baseline, own = side_by_side(bare, Visitor(browser, url).open(page), key)
+                print(f"{page}: {own:.2f} s, {own / baseline:.2f} times the bare page's {baseline:.2f} s")
 
         command = [sys.executable, "-m", "pmh_core", "run", ROOT / "sample_data" / "diabetes.toml", "--out", folder]
         print(f"pmh run: {median_seconds(lambda _: subprocess.run(command, check=True, capture_output=True), 5):.1f} s")

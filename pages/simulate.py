@@ -63,7 +63,7 @@ def calibration_curve(result: Result) -> None:
     caption = "Observed against predicted risk. Noise can flatten this curve while O/E, an average, stays near 1."
     if any(parameter.kind == "remaining_error" for parameter in scenario):
         caption += " The curve leaves out the extrapolation to a more precise measurement."
-    show.figure(validation.scenario_overlay(curves, "This scenario", caption))
+    show.figure(validation.scenario_overlay(curves, caption))
 
 
 def heat_map(result: Result) -> None:

@@ -45,7 +45,7 @@ def by_hand() -> None:
         opened, tab = show.tabs("survival figures", ["At the sliders", "One parameter at a time"])
         with tab:
             if opened == "At the sliders":
-                show.figure(figures.survival_now(now))
+                show.figure(figures.survival_now(now, unchanged))
             elif asking:
                 show.hint("This figure would give the answer away. Answer the question first.")
             else:

@@ -19,7 +19,7 @@ from pmh_core.figures.description import (
 )
 from pmh_core.figures.measurement import measurement_panel
 from pmh_core.figures.methods import W_AXIS, X_AXIS
-from pmh_core.figures.validation import scenario_overlay
+from pmh_core.figures.validation import calibration_overlay
 from pmh_core.labs import survival_lab
 from pmh_core.measurement.grid import NEUTRAL, WORDS
 from pmh_core.wording import sentence_case
@@ -27,10 +27,11 @@ from pmh_core.wording import sentence_case
 _LIMITS = {"oe": (0.5, 2.0), "auc": (0.5, 0.8), "ipa": (-0.3, 0.2)}
 
 
-def survival_now(found: survival_lab.Live) -> Figure:
+def survival_now(found: survival_lab.Live, unchanged: survival_lab.Live) -> Figure:
+    curves = {"Unchanged measurement": unchanged.curve, "At the sliders": found.curve}
     panels = [
         measurement_panel(found.x, found.w, X_AXIS, W_AXIS, "Synthetic patients", "W against X"),
-        *scenario_overlay(found.curves, "At the sliders", top=1).panels,
+        *calibration_overlay(curves, "", 1).panels,
     ]
     return Figure(
         "survival_lab",

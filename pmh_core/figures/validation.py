@@ -89,10 +89,10 @@ def calibration_overlay(curves: Mapping[str, pd.DataFrame], caption: str, top: f
     )
 
 
-def scenario_overlay(curves: pd.DataFrame, label: str, caption: str = "", top: float | None = None) -> Figure:
+def scenario_overlay(curves: pd.DataFrame, caption: str) -> Figure:
     """The curve of a scenario beside that of unchanged measurement."""
-    names = {"unchanged": "Unchanged measurement", "scenario": label}
-    return calibration_overlay({names[key]: curves[curves["measurement"] == key] for key in names}, caption, top)
+    names = {"unchanged": "Unchanged measurement", "scenario": "This scenario"}
+    return calibration_overlay({names[key]: curves[curves["measurement"] == key] for key in names}, caption)
 
 
 def discrimination_plot(found: Discrimination, study: Study) -> Figure:

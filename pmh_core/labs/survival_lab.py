@@ -10,8 +10,9 @@ import pandas as pd
 
 from pmh_core.analysis import Analysis
 from pmh_core.data.table import Table
-from pmh_core.engine.calibration import scenario_curves
+from pmh_core.engine.calibration import weighted_curve
 from pmh_core.engine.simulation import run_scenarios
+from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
 from pmh_core.labs.common import measured, require_at_least, stream
 from pmh_core.limits import Limit
@@ -121,7 +122,7 @@ def against_the_paper(table: pd.DataFrame) -> pd.DataFrame:
 @dataclass(frozen=True)
 class Live:
     measures: dict[str, float]
-    curves: pd.DataFrame
+    curve: pd.DataFrame
     x: Floats
     w: Floats
 
@@ -143,7 +144,8 @@ def one_at_a_time(model: str, censoring: str) -> dict[str, pd.DataFrame]:
 
 
 def live(model: str, censoring: str, psi: float, theta: float, sigma: float) -> Live:
-    study, (x, z) = live_study(model, censoring), stream(1).standard_normal((2, 600))
+    study, (x, z) = live_study(model, censoring), stream(1).standard_normal((2, 200))
     found = performance(study, [(psi, theta, sigma)]).iloc[0]
-    curves = scenario_curves(study, _scenario((psi, theta, sigma)))
-    return Live({measure: float(found[measure]) for measure in MEASURES}, curves, x, measured(x, z, psi, theta, sigma))
+    scenario = _scenario((psi, theta, sigma))
+    curve = weighted_curve(study.cohort.outcomes, Simulator(study, [scenario]).predict(scenario))
+    return Live({measure: float(found[measure]) for measure in MEASURES}, curve, x, measured(x, z, psi, theta, sigma))
