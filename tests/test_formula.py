@@ -167,6 +167,10 @@ def test_a_formula_as_a_table():
             "Cigarettes per day\n1-9 1.2\n10+ 2\nAge\n  per 10 years 1.5",
             {"1 <= cigarettes_per_day < 10": 1.2, "cigarettes_per_day >= 10": 2, "age/10": 1.5},
         ),
+        (
+            "eGFR (mL/min/1.73 m²)\n≥60\tRef\n<60\t1.73\nAge, per 10 years (SD = 12)\t1.4\nDrinks per week: none\t0.8",
+            {"egfr < 60": 1.73, "age/10": 1.4, 'drinks_per_week == "none"': 0.8},
+        ),
     ],
 )
 def test_pasted_ratios(text, terms):
@@ -179,6 +183,8 @@ def test_pasted_coefficients_and_impossible_ratios():
         pasted_rows("age -0.5", ratios=True)
     with pytest.raises(pmh.InputError, match="whose size is not on the line"):
         pasted_rows("BMI, per 1 SD 1.4", ratios=True)
+    with pytest.raises(pmh.InputError, match="cannot be read"):
+        pasted_rows("Age\t1.2\nSmoker\tHR=1.73", ratios=True)
     with pytest.raises(pmh.InputError, match="does not say of what"):
         pasted_rows("25–29.9 1.15", ratios=True)
 

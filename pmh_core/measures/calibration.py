@@ -21,7 +21,7 @@ _FINE, _ONE_OF_MANY, _COARSE = 2048, 48, 6
 class RegressionLine:
     """Logistic regression of a binary outcome, or cloglog regression of pseudo-values. Infinite scores are left out.
 
-    The estimate is fitted on knots so fine that seven digits hold. A resample is fitted on coarse ones, and moved by
+    The estimate is fitted on knots so fine that six digits hold. A resample is fitted on coarse ones, and moved by
     the gap between the cohort's two fits.
     """
 
@@ -31,7 +31,8 @@ class RegressionLine:
         self._cohort, self._scores, self._event_rate = cohort, scores, event_rate
         self._pseudo = None if kind == "binary" else pseudo_values(cohort.outcomes)
         self._family = Family.BINOMIAL if kind == "binary" else Family.CLOGLOG_LEAST_SQUARES
-        self._per_sd = _FINE if cohort.counts.min() else _ONE_OF_MANY
+        is_a_resample = not cohort.counts.all()
+        self._per_sd = _ONE_OF_MANY if is_a_resample else _FINE
         fine = Knots(scores, self._per_sd)
         self._fine_rows, self._centre, self._sd = self._rows(fine, cohort), fine.centre, fine.sd
         observed = cohort.observed if event_rate is None else np.array([event_rate])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from pmh_core.data.numbers import typed_number
 from pmh_core.errors import InputError
+from pmh_core.limits import Limit
 from pmh_core.model.bands import COMPARED_WITH, Band, band_of, condition
 from pmh_core.model.coefficients import Row, coefficient_of, name_for, text_of
 from pmh_core.model.syntax import mistake, parse
@@ -13,7 +14,7 @@ from pmh_core.wording import quoted
 _NUMBER = r"[-−–+]? ?\d*[.,·]?\d+(?:[eE][-−+]?\d+)?"
 _LINE = re.compile(rf"(?P<term>.+?)(?:\s*[\t;|]\s*|,?\s+)(?P<value>{_NUMBER}|(?i:ref)\w*\.?)(?:[\s*†(;|].*|, .*)?")
 _CELLS = re.compile(rf"(?P<term>[^\t]+)\t+\s*(?P<value>{_NUMBER}|(?i:ref)\w*\.?)(?:[\s*†(].*)?")
-_PER = re.compile(r"[\s,(]+(?:per|(?:for )?(?:each|every))\s+(\d+(?:\.\d+)?)?[\s-]*(\w*).*", re.IGNORECASE)
+_PER = re.compile(r"[\s,(]+(?:per|(?:for )?(?:each|every))\s+(?!day|week)(\d+(?:\.\d+)?)?[\s-]*(\w*).*", re.IGNORECASE)
 # Without "per": "Age (10-year increase)", or a round amount of a unit, as in "Systolic pressure (10 mmHg)".
 _STEP = re.compile(
     r"\s*[,(]\s*(?:(\d+(?:\.\d+)?)[\s-]*[^\d()]*?(?:increase|increment|higher|rise)s?"
@@ -26,6 +27,7 @@ _INTERCEPT = ("intercept", "constant", "(intercept)", "_cons")
 
 def pasted_rows(text: str, *, ratios: bool) -> list[Row]:
     """A line a term: its name, then the number. Intervals, P values, headings and reference categories are skipped."""
+    Limit.FORMULA_LENGTH.check(len(text))
     lines, rows = list(_labelled_lines(text)), []
     bands = [band for label, _ in lines if (band := band_of(label))]
     for label, printed in lines:
@@ -46,7 +48,7 @@ def _labelled_lines(text: str) -> Iterator[tuple[str, str]]:
         typed = _SPACED_RANGE.sub(r"\1–", line.strip()[:500])
         match = _CELLS.fullmatch(typed) if "\t" in typed else _match_without_tabs(typed)
         if match is None:
-            if re.search(r"\d[.,·]\d", line) and "1.73" not in line:  # which is in the unit of eGFR
+            if re.search(r"\d[.,·]\d", re.sub(r"1\.73 ?m", "", line)):  # a heading may have the unit of eGFR
                 raise mistake(f"The line {quoted(line.strip())} cannot be read.", "Write the name, then the number.")
             heading = line.strip() if "\t" not in line.strip() else None
             continue
@@ -72,11 +74,11 @@ def _term_for(label: str, bands: list[Band]) -> str:
         return condition(band, bands)
     if _is_bare_band(label):
         raise mistake(f"The band {quoted(label)} does not say of what.", "Put the predictor's name on a line above it.")
-    if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(?!\s*per )(.+)", label):
-        value = COMPARED_WITH.split(category[2])[0].strip("\"“”' ")
-        return f'{name_for(category[1])} == "{value}"'
     if per := _PER.search(label):
         return _scaled(name_for(label[: per.start()]), per[1], per[2].casefold(), label)
+    if category := re.fullmatch(r"([^:=]+?)\s*(?::|==?)\s*(.+)", label):
+        value = COMPARED_WITH.split(category[2])[0].strip("\"“”' ")
+        return f'{name_for(category[1])} == "{value}"'
     if step := _STEP.search(label):
         return _scaled(name_for(label[: step.start()]), step[1] or step[2], "", label)
     try:
