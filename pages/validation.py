@@ -90,7 +90,7 @@ TABS = {
 
 def headline(result: Result, model: str) -> None:
     with st.container(border=True, key=f"headline_{model}"):
-        show.text(f"{result.analysis.called(model).capitalize()} model", "heading")
+        show.text(figures.model_title(result.analysis, model), "heading")
         with st.container(horizontal=True, horizontal_alignment="distribute"):
             for measure in ("oe", "auc", "ipa"):
                 shown, _, interval = reading.with_interval(measure, result.overall.row(measure, model)).partition(" (")

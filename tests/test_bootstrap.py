@@ -53,7 +53,9 @@ def test_intervals_and_paired_changes_equal_those_of_resampled_rows(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_slope_and_intercept_intervals_are_within_5_percent_of_full_refits(kind):
-    frame, analysis = cohorts.cohort(kind, 400, seed=3), cohorts.analysis(kind, simulation__resamples=200)
+    # With competing events, pseudo-values are held fixed, which takes more patients to come this close.
+    frame = cohorts.cohort(kind, 400 if kind == "competing" else 200, seed=3)
+    analysis = cohorts.analysis(kind, simulation__resamples=200)
     result, once = pmh.run(analysis, frame), analysis.edit({"simulation.resamples": 0})
     refits = [pmh.run(once, rows) for rows in resampled(result, frame)]
     for measure in ("slope", "intercept"):

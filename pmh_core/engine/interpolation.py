@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pmh_core.engine.simulation import measures_of, run_scenarios
-from pmh_core.engine.simulator import Simulator
 from pmh_core.engine.study import Study
 from pmh_core.engine.tables import finite_or_nan, paired_change
-from pmh_core.measurement.extrapolation import expand
 from pmh_core.measurement.grid import Scenario
 from pmh_core.measures.arrays import Floats, Ints
 from pmh_core.measures.auc import placements_suffice
@@ -30,7 +28,6 @@ def interpolated(study: Study, draws: list[Scenario], progress: Progress) -> Pai
     """
     from scipy.linalg import qr  # slow to import
 
-    simulator = Simulator(study, [run for run, _ in expand(study.analysis, draws[0])])
     parameters = np.array([list(draw.values()) for draw in draws]).T
     varying = parameters[np.ptp(parameters, axis=1) > 0]
     parameters = 2 * (varying - varying.min(axis=1, keepdims=True)) / np.ptp(varying, axis=1, keepdims=True) - 1
@@ -45,7 +42,7 @@ def interpolated(study: Study, draws: list[Scenario], progress: Progress) -> Pai
         fixing = qr(basis.T, mode="r", pivoting=True)[1][:terms]  # the draws that determine it best
         checking = _in_the_gaps(parameters, fixing)
         share = stage(progress, 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1))
-        unchanged, exact = _run(simulator, [draws[k] for k in (*fixing, *checking)], share)
+        unchanged, exact = _run(study, [draws[k] for k in (*fixing, *checking)], share)
         shares = np.linalg.solve(basis[fixing].T, basis.T).T  # (draws, terms): of each fixing draw in each draw
         found = np.einsum("dt,mtd->md", shares, exact[:, :terms, resample]), unchanged[:, resample]
         if _close(np.einsum("ct,mtb->mcb", shares[checking], exact[:, :terms]), exact[:, terms:], found):
@@ -53,10 +50,9 @@ def interpolated(study: Study, draws: list[Scenario], progress: Progress) -> Pai
     return None
 
 
-def _run(simulator: Simulator, draws: list[Scenario], progress: Progress) -> tuple[Floats, Floats]:
+def _run(study: Study, draws: list[Scenario], progress: Progress) -> tuple[Floats, Floats]:
     """(measures, resamples) with unchanged measurement, and (measures, draws, resamples). NaN where undefined."""
-    study = simulator.study
-    found = run_scenarios(study, draws, Request(measures_of(study.analysis)), progress, simulator)
+    found = run_scenarios(study, draws, Request(measures_of(study.analysis)), progress)
     values = finite_or_nan(np.stack(list(found.replicates.values()))[..., 1:])
     return values[:, 0], values[:, 1:]
 

@@ -31,7 +31,7 @@ MODEL_COLOURS: dict[str, Colour] = {"published": "main", "updated": "other"}
 _FOREST = ("oe", "auc", "slope")
 
 
-def _model_name(analysis: Analysis, model: str) -> str:
+def model_title(analysis: Analysis, model: str) -> str:
     return f"{analysis.called(model).capitalize()} model"
 
 
@@ -64,7 +64,7 @@ def calibration_plot(analysis: Analysis, calibrations: Mapping[str, Calibration]
                 y_interval=(tenths["lower"], tenths["upper"]),
             ),
         ]
-        panels.append(Panel(x, y, marks, _model_name(analysis, model), square=True))
+        panels.append(Panel(x, y, marks, model_title(analysis, model), square=True))
     caption = (
         f"Observed against predicted risk, by tenths of predicted risk (at their {centre}) and as a smooth curve. "
         "Above the diagonal, the model underestimates risk."
@@ -136,7 +136,7 @@ def decision_curve(analysis: Analysis, curve: pd.DataFrame) -> Figure:
         marks.append(Line(at, per_thousand[models[-1]], "Unchanged measurement"))
         caption += " The band covers the ends and the middle of each range."
     else:
-        marks += [Line(at, per_thousand[model], _model_name(analysis, model), MODEL_COLOURS[model]) for model in models]
+        marks += [Line(at, per_thousand[model], model_title(analysis, model), MODEL_COLOURS[model]) for model in models]
     return Figure("decision_curve", caption, [Panel(x, y, marks)], 360)
 
 

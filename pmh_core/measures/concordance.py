@@ -1,12 +1,11 @@
 """Harrell's and Uno's C up to the horizon. With competing events they are Wolbers' versions of the two."""
 
 import numpy as np
-from numba.extending import register_jitable
 
 from pmh_core.measures.arrays import Floats, Ints, aligned_zeros, kernel, lanes
 from pmh_core.measures.auc import ranks
 from pmh_core.measures.outcomes import Outcomes
-from pmh_core.measures.weights import Weights
+from pmh_core.measures.weights import Weights, write_weight
 
 
 class Concordance:
@@ -64,7 +63,7 @@ def _pairs(
                         lower[b] += tree[np.uint64(node), b]
                     node -= node & -node
             for weighting, power in enumerate(case_powers):
-                _weigh(counts, patient, inverse, period[patient], power, own)
+                write_weight(counts, patient, inverse, period[patient], power, own)
                 for b in range(resamples):
                     sums[weighting, 0, b] += 0.5 * own[b] * lower[b]
                     sums[weighting, 1, b] += own[b] * entered[b]
@@ -75,7 +74,7 @@ def _pairs(
                 continue
         for position in range(k - waiting, k + 1):
             partner = order[position]
-            _weigh(counts, partner, inverse, period[partner], partner_power, own)
+            write_weight(counts, partner, inverse, period[partner], partner_power, own)
             for b in range(resamples):
                 entered[b] += own[b]
             node = place[partner] + 1
@@ -85,12 +84,3 @@ def _pairs(
                 node += node & -node
         waiting = 0
     return sums
-
-
-@register_jitable(forceinline=True)
-def _weigh(counts: Ints, patient: int, inverse: Floats, period: int, power: int, weight: Floats) -> None:
-    for b in range(lanes(weight)):
-        weight[b] = counts[np.uint64(patient), b]
-    for _ in range(power):
-        for b in range(lanes(weight)):
-            weight[b] *= inverse[period, b]

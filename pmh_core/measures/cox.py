@@ -106,9 +106,9 @@ def _add_moments(scores: Floats, centre: float, slope: float, m0: Floats, m1: Fl
     share = 1 / len(scores)
     for node in range(len(scores)):
         for i in range(len(m0)):
-            counts = np.float64(abs(scores[node, i]) < FARTHEST)
+            is_usable = np.float64(abs(scores[node, i]) < FARTHEST)
             x = min(max(scores[node, i] - centre, -2 * FARTHEST), 2 * FARTHEST)
-            term = exp(slope * x * counts) * share * counts
+            term = exp(slope * x * is_usable) * share * is_usable
             m0[i] += term
             m1[i] += term * x
             m2[i] += term * x * x

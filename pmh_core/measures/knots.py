@@ -4,7 +4,7 @@ import numpy as np
 
 from pmh_core.measures.arrays import Flags, Floats, Ints, aligned_zeros, kernel, lanes
 from pmh_core.measures.links import FARTHEST, finite_range, usable
-from pmh_core.measures.weights import Weights
+from pmh_core.measures.weights import Weights, write_weight
 
 _WIDEST = 2000  # standard deviations over which the knots may have to spread
 
@@ -20,10 +20,10 @@ class Knots:
         self._scores = [np.ascontiguousarray(part) for part in scores]
         sample = np.concatenate([part[0] for part in scores])
         sample = sample[usable(sample)]
-        self.centre, self.spread = (float(sample.mean()), float(sample.std())) if len(sample) else (0.0, 0.0)
+        self.centre, spread = (float(sample.mean()), float(sample.std())) if len(sample) else (0.0, 0.0)
         low, high = finite_range(self._scores)
         self._origin, reach = low, max(high - low, 0)
-        self.sd = min(self.spread, 1.5, sd)
+        self.sd = min(spread, 1.5, sd)
         self._spacing = spacing = max(self.sd, reach / _WIDEST, 1e-9) / per_sd
         used = np.zeros(int(reach / spacing) + 2, np.bool_)
         used[0] = True
@@ -66,17 +66,11 @@ def _share_out(
     resamples = lanes(inverse)
     partial = aligned_zeros(number[-1] + 1, resamples, inverse.dtype)
     total, cells, own = np.zeros(partial.shape), partial.ravel(), aligned_zeros(1, resamples, inverse.dtype)[0]
-    run = (
-        max(1024, 4 * len(partial)) if resamples > 1 else patients + 1
-    )  # single precision within a run, double across runs
+    # Single precision within a run of patients, double across runs.
+    run = max(1024, 4 * len(partial)) if resamples > 1 else patients + 1
     for start in range(0, patients, run):
         for i in range(np.uint64(start), np.uint64(min(start + run, patients))):
-            for b in range(resamples):
-                own[b] = counts[i, b]
-            if weighted:
-                own_period = period[i]
-                for b in range(resamples):
-                    own[b] *= inverse[own_period, b]
+            write_weight(counts, i, inverse, period[i], int(weighted), own)
             share = factor[i] / nodes
             for node in range(nodes):
                 if abs(scores[node, i]) < FARTHEST:

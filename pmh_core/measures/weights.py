@@ -6,6 +6,7 @@ The last axis of every array here is the resample. The cohort itself is one resa
 from dataclasses import dataclass
 
 import numpy as np
+from numba.extending import register_jitable
 
 from pmh_core.measures.arrays import BLOCK, Floats, Ints, aligned_zeros, inner, kernel, lanes, prefetch
 from pmh_core.measures.outcomes import Outcomes, arrange
@@ -59,6 +60,16 @@ def incidence_curve(outcomes: Outcomes, points: int = 300) -> tuple[Floats, Floa
     risk = np.cumsum(weigh(whole).case[:, 0]) / whole.patients
     kept = np.unique(np.linspace(0, whole.cases - 1, points).astype(int))
     return np.concatenate([[0], whole.time[kept], [whole.horizon]]), np.concatenate([[0], risk[kept], risk[-1:]])
+
+
+@register_jitable(forceinline=True)
+def write_weight(counts: Ints, patient: int, inverse: Floats, period: int, power: int, weight: Floats) -> None:
+    """For kernels: one patient's count times a power of 1 / G, in each resample."""
+    for b in range(lanes(weight)):
+        weight[b] = counts[np.uint64(patient), b]
+    for _ in range(power):
+        for b in range(lanes(weight)):
+            weight[b] *= inverse[period, b]
 
 
 @kernel
